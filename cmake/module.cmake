@@ -1,0 +1,28 @@
+# opvet_module(NAME [OBJECT] [USES targets...]): the library opvet_NAME, from every source file
+# below the calling folder but those named *_main.cpp. Globbing lets a new operator be one new file.
+function(opvet_module name)
+  cmake_parse_arguments(ARG "OBJECT" "" "USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
+  if(ARG_OBJECT)
+    # Operators register themselves, so no object file may be dropped as unreferenced.
+    add_library(opvet_${name} OBJECT ${sources})
+    target_link_libraries(opvet_${name} INTERFACE $<TARGET_OBJECTS:opvet_${name}>)
+  else()
+    add_library(opvet_${name} STATIC ${sources})
+  endif()
+  target_include_directories(opvet_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(opvet_${name} PUBLIC ${ARG_USES})
+endfunction()
+
+# opvet_test(NAME USES targets...): the GoogleTest program NAME_test, from tests/NAME/*.cpp.
+function(opvet_test name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
+  add_executable(${name}_test ${sources})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # GoogleTest's macros take several times as long to compile when optimised.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main ${ARG_USES})
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()

@@ -1,0 +1,1 @@
+opvet_module(graph USES fmt::fmt)

@@ -1,0 +1,9 @@
+#include "graph/error.h"
+
+namespace opvet {
+
+void throw_error(fmt::string_view format, fmt::format_args arguments) {
+  throw Error(fmt::vformat(format, arguments));
+}
+
+}  // namespace opvet

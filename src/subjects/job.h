@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace opvet {
+
+struct Buffer {
+  Shape shape;
+  Bytes bytes;
+};
+
+struct DataSet {
+  std::vector<Buffer> inputs;        // Shapes unlike the previous invocation's mean a resize.
+  std::vector<Shape> output_shapes;  // What the oracle expects.
+};
+
+struct OutputPort {
+  ElementType type;
+  // LiteRT cannot bind an output whose shape depends on data, so the model ends such an output
+  // with a RESHAPE to the expected shape. This is then the tensor before it, whose shape counts.
+  TensorId shape_source = kAbsent;
+};
+
+// All that a subject is asked to do for one case.
+struct Job {
+  Bytes model;         // A .tflite file of one subgraph.
+  int node_count = 0;  // The subject must take the nodes [0, node_count); the rest only bind outputs.
+  std::vector<ElementType> input_types;
+  std::vector<OutputPort> outputs;
+  std::vector<DataSet> data_sets;
+  std::vector<uint8_t> invocations;  // The data set of each invocation, in order.
+  // If not empty: a model with the same ports, prepared after `model` on the same delegate. It runs
+  // on the second data set before each invocation but the last, and is released before that one.
+  Bytes companion;
+  int threads = 0;  // 0 leaves the subject's own setting.
+};
+
+// Every byte of every output holds this before an invocation. As a float it is huge, and the first
+// and third invocations, which share their data, get different ones.
+constexpr uint8_t output_marker(size_t invocation) { return invocation < 2 ? 0x7B : 0xFB; }
+
+struct Invocation {
+  // An output whose shape is not the expected one comes back with its shape and no bytes.
+  std::vector<Buffer> outputs;
+  int changed_input = -1;  // The first input that the subject wrote to.
+  int overrun_output = -1;  // The first output beside which the subject wrote.
+};
+
+// What became of a job.
+struct Outcome {
+  enum Status : uint8_t { kRan, kDeclined, kError, kCrash, kHang };
+
+  Status status = kRan;
+  std::string step;     // Unless it ran: "compile", "prepare", "invoke 2", "resize", "release"...
+  std::string message;  // Unless it ran: why, in a few words.
+  std::string signal;   // Of a crash: "SIGSEGV", or "exit 3".
+  std::string log;      // What the subject printed during this job.
+  int delegated_nodes = 0;
+  std::vector<Invocation> invocations;  // Those that finished, whatever the status.
+};
+
+}  // namespace opvet
