@@ -14,6 +14,7 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(OPVET_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(OPVET_DEPS_DIR ${PROJECT_SOURCE_DIR}/.deps CACHE PATH "Where scripts/setup put the runtimes")
 
 # No contraction: a case's data must be the same bits on machines with and without FMA.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare
@@ -23,11 +24,14 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 include(cmake/module.cmake)
-foreach(folder graph tflite oracle ops cases subjects worker report check cli)
+foreach(folder graph tflite oracle ops cases subjects worker settings report check cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
+endif()
 
 if(OPVET_TESTS)
   enable_testing()
