@@ -164,6 +164,13 @@ struct Context {
   Status (*get_node)(Context*, int index, Node**, Registration**);
   Status (*replace_nodes)(Context*, Registration kernel, const IntArray* nodes, struct Delegate*);
   int thread_count;  // -1 leaves the choice to the kernel.
+  void* get_external_context;
+  void* set_external_context;
+  bool allow_fp16;
+  void* profiler;
+  void* microcontroller_functions[5];
+  // The partitions that `replace_nodes` would make. The runtime keeps the array.
+  Status (*preview_partitions)(Context*, const IntArray* nodes, DelegateParams**, int* count);
 };
 
 /// Bits of Delegate::flags.
@@ -212,7 +219,8 @@ static_assert(sizeof(Tensor) == 112 && offsetof(Tensor, bytes) == 40 &&
               offsetof(Tensor, quantization_kind) == 80);
 static_assert(sizeof(Node) == 80 && offsetof(Node, builtin_data) == 40);
 static_assert(sizeof(Registration) == 88 && offsetof(Registration, builtin_code) == 40);
-static_assert(offsetof(Context, replace_nodes) == 64);
+static_assert(offsetof(Context, replace_nodes) == 64 &&
+              offsetof(Context, preview_partitions) == 152);
 static_assert(sizeof(Delegate) == 56 && offsetof(Delegate, flags) == 40);
 #endif
 
