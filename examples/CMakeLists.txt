@@ -1,0 +1,4 @@
+add_library(sample_delegate MODULE sample_delegate/delegate.cpp sample_delegate/elementwise.cpp
+                                   sample_delegate/partition.cpp)
+# For subjects/tflite_abi.h alone: the delegate links nothing of opvet's.
+target_include_directories(sample_delegate PRIVATE ${PROJECT_SOURCE_DIR}/src)
