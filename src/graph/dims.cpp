@@ -38,7 +38,8 @@ Dims Dims::slice(int first, int last) const {
 size_t element_count(const Shape& shape) {
   constexpr size_t kSaturated = size_t{1} << 32;
   size_t count = 1;
-  for (const int32_t size : shape) count = std::min(count * static_cast<uint32_t>(size), kSaturated);
+  for (const int32_t size : shape)
+    count = std::min(count * static_cast<uint32_t>(size), kSaturated);
   return count;
 }
 

@@ -31,7 +31,8 @@ struct Tensor {
   Shape shape;
   Role role = Role::computed;
   Quantization quantization;
-  // A constant's elements, dense and row-major. A fed tensor has them only if shapes depend on them.
+  // A constant's elements, dense and row-major. A fed tensor has them only if shapes depend on
+  // them.
   Bytes data;
   bool sparse = false;           // A constant that the file stores without its zeros.
   bool shape_from_data = false;  // The runtime learns the shape only by running the graph.

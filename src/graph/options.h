@@ -32,7 +32,9 @@ class Options {
 
   void set(Slot slot, double value) { entries_.push_back({slot, value, {}}); }
   void set(Slot slot, std::vector<double> list) { entries_.push_back({slot, 0, std::move(list)}); }
-  void set(Slot slot, const Dims& list) { set(slot, std::vector<double>(list.begin(), list.end())); }
+  void set(Slot slot, const Dims& list) {
+    set(slot, std::vector<double>(list.begin(), list.end()));
+  }
 
   double real(Slot slot) const;
   int integer(Slot slot) const { return static_cast<int>(real(slot)); }

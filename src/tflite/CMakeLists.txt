@@ -1,0 +1,2 @@
+find_package(FlatBuffers REQUIRED)
+opvet_module(tflite USES opvet_graph flatbuffers::flatbuffers)
