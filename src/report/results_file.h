@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "report/json_object.h"
+#include "report/output_file.h"
+#include "report/result.h"
+
+namespace opvet {
+
+// DIR/results.jsonl: a header, then one line a case. Each line goes to the kernel at once, so a
+// finished result outlives even SIGKILL.
+class ResultsFile {
+ public:
+  explicit ResultsFile(const std::string& folder);
+
+  // A header with the members that mark the file as ours, for the caller to add to.
+  static JsonObject new_header();
+
+  // Replaces an earlier run's results.
+  void begin(const JsonObject& header);
+  void add(const Result& result);
+
+  const std::string& path() const { return file_.path(); }
+
+ private:
+  OutputFile file_;
+};
+
+}  // namespace opvet

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "report/tally.h"
+
+namespace opvet {
+
+// The parts of a run's summary, as printable lines. One that has nothing to say is empty.
+
+// Verdict counts by operator and type: a row for each pair while they are few, else a grid.
+std::string verdict_table(const Tally& tally);
+
+// The failures by operator, type and verdict, with examples that `rerun_command` runs again.
+std::string failure_list(const Tally& tally, const std::string& rerun_command);
+
+std::string note_list(const Tally& tally);
+
+// "1,200 cases: 1,100 pass, 100 declined", with no newline.
+std::string totals(const Tally& tally);
+
+}  // namespace opvet
