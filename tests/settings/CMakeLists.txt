@@ -1,0 +1,1 @@
+opvet_test(settings USES opvet_settings)
