@@ -11,6 +11,8 @@ namespace opvet {
 struct Buffer {
   Shape shape;
   Bytes bytes;
+
+  friend bool operator==(const Buffer&, const Buffer&) = default;
 };
 
 struct DataSet {
@@ -27,8 +29,9 @@ struct OutputPort {
 
 // All that a subject is asked to do for one case.
 struct Job {
-  Bytes model;         // A .tflite file of one subgraph.
-  int node_count = 0;  // The subject must take the nodes [0, node_count); the rest only bind outputs.
+  Bytes model;  // A .tflite file of one subgraph.
+  int node_count =
+      0;  // The subject must take the nodes [0, node_count); the rest only bind outputs.
   std::vector<ElementType> input_types;
   std::vector<OutputPort> outputs;
   std::vector<DataSet> data_sets;
@@ -46,8 +49,10 @@ constexpr uint8_t output_marker(size_t invocation) { return invocation < 2 ? 0x7
 struct Invocation {
   // An output whose shape is not the expected one comes back with its shape and no bytes.
   std::vector<Buffer> outputs;
-  int changed_input = -1;  // The first input that the subject wrote to.
+  int changed_input = -1;   // The first input that the subject wrote to.
   int overrun_output = -1;  // The first output beside which the subject wrote.
+
+  friend bool operator==(const Invocation&, const Invocation&) = default;
 };
 
 // What became of a job.
@@ -60,7 +65,9 @@ struct Outcome {
   std::string signal;   // Of a crash: "SIGSEGV", or "exit 3".
   std::string log;      // What the subject printed during this job.
   int delegated_nodes = 0;
-  std::vector<Invocation> invocations;  // Those that finished, whatever the status.
+  // Those that finished, whatever the status. A job that ran has fewer than it asked for only if
+  // the last has an output of the wrong shape.
+  std::vector<Invocation> invocations;
 };
 
 }  // namespace opvet

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "subjects/job.h"
 #include "subjects/subject_spec.h"
 
@@ -23,6 +25,13 @@ class Executor {
   // Closes the subject, waits until it is gone, and forgets the queued jobs. The next job meets a
   // fresh one.
   virtual void reset() = 0;
+
+  // Deaths of the subject since the last call that belong to no job, each as a sentence followed by
+  // its last output: in its destructor, or between jobs. Call reset() first to learn how it closes.
+  virtual std::vector<std::string> take_incidents() { return {}; }
 };
+
+// An executor whose subject lives in this process: no time limit, no log, and a crash is yours.
+std::unique_ptr<Executor> make_local_executor(SubjectSpec subject);
 
 }  // namespace opvet

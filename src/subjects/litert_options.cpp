@@ -1,0 +1,66 @@
+#include "subjects/litert_options.h"
+
+#include <filesystem>
+
+#include "graph/error.h"
+
+namespace opvet {
+namespace {
+
+const char* kernel_mode(SubjectKind kind) {
+  if (kind == SubjectKind::xnnpack) return "xnnpack";
+  return kind == SubjectKind::reference ? "reference" : "builtin";
+}
+
+int gpu_precision(Precision precision) {
+  if (precision == Precision::fp16) return 1;
+  return precision == Precision::fp32 ? 2 : 3;
+}
+
+// What follows `prefix` in the name of a library in `folder` or below, where LiteRT looks too.
+std::string find_library(const std::string& folder, std::string_view prefix, const char* flag) {
+  require(!folder.empty(), "the npu subject needs {}: the folder of the vendor's {}*.so", flag,
+          prefix);
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().stem();
+    if (name.starts_with(prefix) && entry->path().extension() == ".so") {
+      return name.substr(prefix.size());
+    }
+  }
+  fail("{} {} holds no {}*.so{}", flag, folder, prefix, error ? ": " + error.message() : "");
+}
+
+}  // namespace
+
+std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int threads) {
+  std::map<std::string, std::string> texts;
+  if (spec.kind == SubjectKind::gpu) {
+    // Always set, because the default differs by driver.
+    texts["gpu_options"] = fmt::format("precision = {}\n", gpu_precision(spec.precision));
+  } else if (spec.kind != SubjectKind::npu) {
+    std::string text =
+        fmt::format("kernel_mode = \"{}\"\nnum_threads = {}\n", kernel_mode(spec.kind), threads);
+    if (spec.xnnpack_flags != 0) text += fmt::format("flags = {}\n", spec.xnnpack_flags);
+    // Releases differ in which of the two they read, and 2.2.0 reads a part from each.
+    return {{"xnnpack", text}, {"cpu_delegate", text}};
+  }
+  for (const auto& [key, value] : spec.options) {
+    const size_t dot = key.find('.');
+    require(dot != 0 && dot < key.size() - 1,
+            "the option '{}' must begin with its vendor's identifier, as in "
+            "intel_openvino.performance_mode",
+            key);
+    texts[key.substr(0, dot)] += fmt::format("{} = {}\n", key.substr(dot + 1), value);
+  }
+  return texts;
+}
+
+std::string find_npu_vendor(const SubjectSpec& spec) {
+  find_library(spec.plugin_dir, "libLiteRtCompilerPlugin", "--plugin_dir");
+  std::string vendor = find_library(spec.dispatch_dir, "libLiteRtDispatch", "--dispatch_dir");
+  return vendor.erase(0, vendor.find_first_not_of('_'));
+}
+
+}  // namespace opvet
