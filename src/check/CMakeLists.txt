@@ -1,0 +1,3 @@
+opvet_module(check USES opvet_cases opvet_worker opvet_settings opvet_report Threads::Threads)
+set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS
+             OPVET_VERSION="${PROJECT_VERSION}" OPVET_DEPS_DIR="${OPVET_DEPS_DIR}")

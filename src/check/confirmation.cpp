@@ -1,0 +1,133 @@
+#include "check/confirmation.h"
+
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "graph/error.h"
+#include "report/failure_text.h"
+#include "report/verdict_names.h"
+#include "worker/worker_executor.h"
+
+namespace opvet {
+namespace {
+
+// One failure of the canary could be chance: the subject may be flaky.
+constexpr int kCanaryAttempts = 3;
+
+// Leaves the executor with no job, which could otherwise outlive its trial.
+Result run_alone(const RunState& state, Executor& executor, const Trial& trial) {
+  try {
+    executor.reset();
+    executor.submit(trial.job());
+    return trial.judge(take_unless_stopping(state, executor));
+  } catch (...) {
+    executor.reset();
+    throw;
+  }
+}
+
+// What shows that the device no longer works; empty if it does.
+std::string wedge_symptom(const RunState& state, Executor& executor) {
+  const std::optional<Case> canary = state.canary();
+  std::string symptom;
+  for (int attempt = 0; attempt < kCanaryAttempts; ++attempt) {
+    try {
+      if (!canary) {
+        executor.reset();
+        executor.info();
+        return "";
+      }
+      const Result result = run_alone(state, executor, Trial(*canary, state.settings().profile));
+      if (result.verdict == Verdict::pass) return "";
+      symptom = fmt::format("'{}', which had passed, now gives {}", result.line, headline(result));
+    } catch (const Error& error) {
+      symptom = fmt::format("the subject no longer opens ({})", error.what());
+    }
+  }
+  return symptom;
+}
+
+[[noreturn]] void stop_wedged(RunState& state, std::string_view symptom, std::string_view cure) {
+  state.abort(RunEnd::kBroken, fmt::format("the device is wedged since the case '{}': {}; {}",
+                                           state.first_suspect().value_or(""), symptom, cure));
+  throw Interrupted();
+}
+
+void recover(RunState& state, Executor& executor, const std::string& symptom) {
+  const std::string& command = state.settings().recover;
+  executor.reset();
+  state.notify(fmt::format("running --recover after the case '{}'", *state.first_suspect()));
+  const int status = std::system(("exec >&2 </dev/null\n" + command).c_str());
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) {
+    state.interrupt();  // system() keeps Ctrl-C from its caller.
+    throw Interrupted();
+  }
+  if (status != 0) stop_wedged(state, symptom, "the --recover command failed");
+  const std::string after = wedge_symptom(state, executor);
+  if (!after.empty()) stop_wedged(state, after, "the --recover command did not help");
+}
+
+// True if the device was wedged, and works again.
+bool recover_if_wedged(RunState& state, Executor& executor) {
+  const std::string symptom = wedge_symptom(state, executor);
+  if (symptom.empty()) return false;
+  if (!state.settings().recover.empty()) {
+    recover(state, executor, symptom);
+    return true;
+  }
+  stop_wedged(state, symptom,
+              "reset it, then pass --recover 'COMMAND' or leave that case out with --exclude");
+}
+
+Result reconcile(Result in_run, Result alone) {
+  if (!is_failure(alone.verdict)) {
+    in_run.reason = fmt::format("{} when run alone, but in the run {}: {}", name_of(alone.verdict),
+                                name_of(in_run.verdict), in_run.reason);
+    in_run.verdict = Verdict::unstable;
+    in_run.flags.clear();
+    return in_run;
+  }
+  // The lone run is the one that the user can repeat.
+  if (alone.verdict != in_run.verdict) alone.reason += "; in the run, " + headline(in_run);
+  return alone;
+}
+
+}  // namespace
+
+Outcome take_unless_stopping(const RunState& state, Executor& executor) {
+  Outcome outcome = executor.take();
+  if (state.stopping()) throw Interrupted();
+  return outcome;
+}
+
+Result confirm_failure(RunState& state, Executor& executor, const Trial& trial, Result in_run) {
+  const std::string line = in_run.line;
+  std::optional<Result> alone;
+  try {
+    alone = run_alone(state, executor, trial);
+  } catch (const Error&) {
+    if (!state.first_suspect()) throw;  // Else the check below names the cause.
+  }
+  if (alone && is_death(alone->verdict)) state.suspect(line);
+
+  bool recovered = false;
+  bool unproven = false;  // Until a case has passed, nothing shows whether the device works.
+  if (state.first_suspect()) {
+    recovered = recover_if_wedged(state, executor);
+    unproven = !recovered && !state.canary() && !(alone && alone->verdict == Verdict::pass);
+    if (unproven && !state.settings().recover.empty()) {
+      recover(state, executor, "no case has passed yet");
+    }
+    state.acquit(line);
+  }
+  // A rerun on a wedged device says nothing of the case.
+  if (!alone || (is_death(in_run.verdict) && (recovered || unproven))) {
+    if (recovered) in_run.reason += "; it left the device wedged";
+    return in_run;
+  }
+  return reconcile(std::move(in_run), std::move(*alone));
+}
+
+}  // namespace opvet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "check/run_state.h"
+#include "check/trial.h"
+
+namespace opvet {
+
+// The executor's next outcome. Throws Interrupted once the run is stopping: Ctrl-C may be what
+// killed the subject.
+Outcome take_unless_stopping(const RunState& state, Executor& executor);
+
+// The final result of a case that failed in the run. Runs it alone in a fresh worker, and after a
+// crash or hang makes sure that the device still works. Forgets the executor's queued jobs. If the
+// device stays wedged, aborts the run and throws Interrupted.
+Result confirm_failure(RunState& state, Executor& executor, const Trial& trial, Result in_run);
+
+}  // namespace opvet

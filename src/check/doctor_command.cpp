@@ -1,0 +1,53 @@
+#include "check/doctor_command.h"
+
+#include <fmt/core.h>
+
+#include "check/exit_status.h"
+#include "check/installation.h"
+#include "graph/error.h"
+#include "report/escape.h"
+
+namespace opvet {
+namespace {
+
+void print_row(std::string_view label, std::string_view text) {
+  fmt::print("{:10} {}\n", label, printable(text));
+  std::fflush(stdout);
+}
+
+SubjectInfo open(SubjectChoice subject, const std::atomic<bool>& stop) {
+  subject.worker.stop = &stop;
+  return subject.completed(make_worker_executor(subject.spec, subject.worker)->info());
+}
+
+}  // namespace
+
+int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
+  const SubjectChoice first = choose_subject(flags);
+  print_row("opvet", opvet_version());
+  if (!first.worker.launcher.empty()) print_row("launcher", first.worker.launcher);
+  print_row("worker", first.worker.worker);
+  print_row("runtime", first.spec.runtime);
+
+  const std::vector<std::string> names =
+      flags.names_a_subject() ? std::vector{flags.subject} : subject_names();
+  int status = kExitPassed;
+  std::string machine;
+  for (const std::string& name : names) {
+    SubjectFlags one = flags;
+    one.subject = name;
+    const std::string label = name.empty() ? "delegate" : name;
+    try {
+      const SubjectInfo info = open(choose_subject(one), stop);
+      print_row(label, "found: " + describe(info));
+      machine = info.machine;
+    } catch (const Error& error) {
+      print_row(label, fmt::format("missing: {}", error.what()));
+      if (name == names.front()) status = kExitCouldNotRun;
+    }
+  }
+  if (!machine.empty()) print_row("machine", machine);
+  return status;
+}
+
+}  // namespace opvet

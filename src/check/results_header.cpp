@@ -1,0 +1,87 @@
+#include "check/results_header.h"
+
+#include <sys/utsname.h>
+
+#include <array>
+#include <ctime>
+
+#include "check/installation.h"
+#include "check/mode_names.h"
+#include "report/results_file.h"
+
+namespace opvet {
+namespace {
+
+std::string utc_now() {
+  const time_t now = time(nullptr);
+  tm parts = {};
+  std::array<char, 32> text;
+  return {text.data(), strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+JsonObject subject_json(const SubjectSpec& spec, const SubjectInfo& info) {
+  std::vector<std::array<std::string, 2>> options;
+  options.reserve(spec.options.size());
+  for (const auto& [key, value] : spec.options) options.push_back({key, value});
+  JsonObject json;
+  json.add("name", info.name)
+      .add_unless_empty("version", info.version)
+      .add_unless_empty("backend", info.backend)
+      .add_unless_empty("adapter", info.adapter)
+      .add_unless_empty("library", spec.library)
+      .add_unless_empty("plugin_dir", spec.plugin_dir)
+      .add_unless_empty("dispatch_dir", spec.dispatch_dir)
+      .add_unless_empty("options", options)
+      .add("threads", spec.threads)
+      .add("fresh_delegate", spec.fresh_delegate);
+  if (spec.xnnpack_flags != 0) json.add("xnnpack_flags", spec.xnnpack_flags);
+  return json;
+}
+
+JsonObject machine_json(const WorkerSettings& worker, const SubjectInfo& info) {
+  utsname host = {};
+  uname(&host);
+  return JsonObject()
+      .add("worker", info.machine)
+      .add("host", std::string(host.sysname) + " " + host.release + " " + host.machine)
+      .add("cores", usable_cores())
+      .add_unless_empty("launcher", worker.launcher);
+}
+
+JsonObject selection_json(const Selection& selection) {
+  JsonObject json;
+  if (selection.lines.empty()) {
+    json.add("mode", kModeNames[static_cast<size_t>(selection.mode)]).add("seed", selection.seed);
+  } else {
+    json.add("given_cases", selection.lines.size());
+  }
+  return json.add_unless_empty("operators", selection.operators)
+      .add_unless_empty("types", selection.types)
+      .add_unless_empty("filter", selection.filter)
+      .add_unless_empty("exclude", selection.exclude)
+      .add("shard", selection.shard)
+      .add("shard_count", selection.shard_count);
+}
+
+}  // namespace
+
+JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
+                          const Selection& selection) {
+  return ResultsFile::new_header()
+      .add("version", opvet_version())
+      .add("command", "check")
+      .add("started", utc_now())
+      .add("runtime", JsonObject()
+                          .add("name", info.runtime)
+                          .add_unless_empty("version", info.runtime_version)
+                          .add("library", subject.spec.runtime))
+      .add("subject", subject_json(subject.spec, info))
+      .add("profile", JsonObject()
+                          .add("precision", name_of(subject.profile.precision))
+                          .add("rounding", name_of(subject.profile.rounding))
+                          .add("traits", trait_names(subject.profile)))
+      .add("machine", machine_json(subject.worker, info))
+      .add("selection", selection_json(selection));
+}
+
+}  // namespace opvet

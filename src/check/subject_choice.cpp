@@ -1,0 +1,148 @@
+#include "check/subject_choice.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "check/installation.h"
+#include "graph/error.h"
+#include "graph/text.h"
+#include "settings/settings.h"
+
+namespace opvet {
+namespace {
+
+SubjectKind parse_kind(std::string_view name) {
+  const std::vector<std::string> names = subject_names();
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (equal_ignoring_case(names[i], name)) return static_cast<SubjectKind>(i);
+  }
+  fail("unknown subject '{}'; the subjects are {}", name, fmt::join(names, ", "));
+}
+
+std::string trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
+}
+
+auto parse_options(std::string_view text, std::string_view flag) {
+  std::vector<std::pair<std::string, std::string>> options;
+  for (const std::string_view option : split(text, ";")) {
+    if (trimmed(option).empty()) continue;
+    const size_t colon = option.find(':');
+    require(colon != option.npos && colon > 0, "{}: '{}' is not KEY:VALUE", flag, option);
+    options.emplace_back(trimmed(option.substr(0, colon)), trimmed(option.substr(colon + 1)));
+  }
+  return options;
+}
+
+SubjectSpec named_subject(const SubjectFlags& flags) {
+  const int named =
+      !flags.subject.empty() + !flags.settings_file.empty() + !flags.external_delegate_path.empty();
+  require(named <= 1,
+          "--subject, --stable_delegate_settings_file and --external_delegate_path each name a "
+          "subject; give only one");
+  require(flags.external_delegate_options.empty() || !flags.external_delegate_path.empty(),
+          "--external_delegate_options needs --external_delegate_path");
+  if (!flags.settings_file.empty()) return read_settings_file(flags.settings_file);
+  SubjectSpec spec;
+  if (!flags.external_delegate_path.empty()) {
+    spec.kind = SubjectKind::external;
+    spec.library = flags.external_delegate_path;
+    spec.options = parse_options(flags.external_delegate_options, "--external_delegate_options");
+  } else if (!flags.subject.empty()) {
+    spec.kind = parse_kind(flags.subject);
+    if (spec.kind == SubjectKind::gpu) spec.precision = Precision::fp16;
+  }
+  return spec;
+}
+
+void choose_npu(const SubjectFlags& flags, SubjectSpec& spec) {
+  spec.plugin_dir = flags.plugin_dir;
+  spec.dispatch_dir = flags.dispatch_dir;
+  spec.options = parse_options(flags.npu_options, "--npu_options");
+  require(spec.plugin_dir.empty() == spec.dispatch_dir.empty(),
+          "--plugin_dir and --dispatch_dir go together; give both");
+  if (!spec.plugin_dir.empty()) return;
+  const std::string vendor = dependency_path("openvino/ai_edge_litert/vendors/intel_openvino");
+  require(std::filesystem::exists(vendor),
+          "no NPU plug-ins: give your vendor's --plugin_dir and --dispatch_dir, or run "
+          "`scripts/setup npu` for Intel's on the CPU");
+  spec.plugin_dir = vendor + "/compiler";
+  spec.dispatch_dir = vendor + "/dispatch";
+  if (!spec.options.empty()) return;
+  // OpenVINO's CPU device, which would otherwise choose bfloat16 where the processor has it.
+  spec.options = {{"intel_openvino.graph.-1.graph_backend", "0"},
+                  {"intel_openvino.configs_map.INFERENCE_PRECISION_HINT", "\"f32\""}};
+}
+
+// Added to the machine's own drivers. The runtime prefers a real GPU to a software one.
+void offer_software_gpu() {
+  const std::string driver = dependency_path("swiftshader/vk_swiftshader_icd.json");
+  if (std::filesystem::exists(driver)) setenv("VK_ADD_DRIVER_FILES", driver.c_str(), 0);
+}
+
+Profile choose_profile(const SubjectFlags& flags, const SubjectChoice& choice) {
+  Profile profile;
+  profile.precision = flags.allow_fp16 ? Precision::fp16 : choice.spec.precision;
+  if (!flags.precision.empty()) profile.precision = parse_precision(flags.precision);
+  require(!flags.allow_fp16 || profile.precision == Precision::fp16,
+          "--allow_fp16_precision_for_fp32 means --precision fp16; give only one of them");
+  profile.rounding = choice.on_cpu() ? Rounding::strict : Rounding::faithful;
+  if (!flags.rounding.empty()) profile.rounding = parse_rounding(flags.rounding);
+  for (const std::string& trait : flags.traits) add_trait(profile, trait);
+  return profile;
+}
+
+}  // namespace
+
+std::vector<std::string> subject_names() {
+  return {"xnnpack", "builtin", "reference", "gpu", "npu"};  // In SubjectKind's order.
+}
+
+SubjectChoice choose_subject(const SubjectFlags& flags) {
+  SubjectChoice choice{named_subject(flags), flags.worker};
+  SubjectSpec& spec = choice.spec;
+  if (spec.kind == SubjectKind::npu) {
+    choose_npu(flags, spec);
+  } else {
+    require(flags.plugin_dir.empty() && flags.dispatch_dir.empty() && flags.npu_options.empty(),
+            "--plugin_dir, --dispatch_dir and --npu_options need --subject npu");
+  }
+  const bool local = flags.worker.launcher.empty();
+  if (spec.kind == SubjectKind::gpu && local) offer_software_gpu();
+  spec.runtime = flags.runtime;
+  if (spec.runtime.empty()) {
+    spec.runtime = dependency_path("litert/ai_edge_litert/libLiteRt.so");
+    require(!local || std::filesystem::exists(spec.runtime),
+            "the default runtime {} is missing; run scripts/setup, or give --runtime",
+            spec.runtime);
+  }
+  spec.threads = flags.threads.value_or(spec.threads);
+  spec.fresh_delegate = flags.fresh_delegate;
+  if (choice.worker.worker.empty()) choice.worker.worker = default_worker_path();
+  choice.profile = choose_profile(flags, choice);
+  spec.precision = choice.profile.precision;
+  return choice;
+}
+
+SubjectInfo SubjectChoice::completed(SubjectInfo info) const {
+  // Behind a launcher, the path may name another machine's file.
+  if (info.runtime_version.empty() && worker.launcher.empty()) {
+    info.runtime_version = wheel_version(spec.runtime);
+  }
+  return info;
+}
+
+std::string describe(const SubjectInfo& info) {
+  const auto joined = [](const std::string& first, const char* word, const std::string& second) {
+    return first.empty() || second.empty() ? first + second : first + word + second;
+  };
+  std::string text = joined(info.name, " ", info.version);
+  const std::string device = joined(info.backend, " on ", info.adapter);
+  if (!device.empty()) text += " (" + device + ")";
+  return text + ", " + joined(info.runtime, " ", info.runtime_version);
+}
+
+}  // namespace opvet
