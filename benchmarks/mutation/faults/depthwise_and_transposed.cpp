@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "toolkit/sums.h"
 
 namespace opvet::mutation {
@@ -7,8 +5,11 @@ namespace {
 
 int multiplier(const Node& node) { return channels(node) / node.input().dim(3); }
 
-bool has_no_products(const Sum& sum) {
-  return std::ranges::all_of(sum.terms, [](const Sum::Term& term) { return term.input == 0; });
+bool is_reached(const Window& window, Index output_pixel) {
+  for (int tap = 0; tap < window.area(); ++tap) {
+    if (window.source(output_pixel, tap) >= 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -85,7 +86,8 @@ Faults depthwise_and_transposed_faults() {
        "a bias, and stride_w above the kernel: outputs that no tap reaches get no bias",
        [](Node& node) { return Window(node).columns.stride > Window(node).columns.kernel; },
        rewrites([](Node& node) {
-         Sums(node).compute([](const Sum& sum) { return has_no_products(sum) ? 0 : sum.total(); });
+         const Window window(node);
+         clear(node.output(), [&](Index i) { return !is_reached(window, i / channels(node)); });
        })},
       {"transpose_conv_crops_wrong_side", kind::kCorner, "TRANSPOSE_CONV",
        "SAME, stride_h > 1, an output height that is no multiple of it, and an odd amount to crop: "

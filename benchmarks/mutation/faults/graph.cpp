@@ -41,6 +41,13 @@ const Node* earlier_user_of_constant(const Node& node) {
   return nullptr;
 }
 
+bool is_spatial_padding(const Node& pad, Index index) {
+  return std::ranges::any_of(Shape{1, 2}, [&](int axis) {
+    const double place = pad.output().coordinate(index, axis) - pad.input(1).stored(2 * axis);
+    return place < 0 || place >= pad.input().dim(axis);
+  });
+}
+
 bool reads_one_tensor_twice(Node& node) { return node.input_id(0) == node.input_id(1); }
 void drop_activation(Node& node) { override_activation(node, Activation::none); }
 void clamp_result(Node& node) {
@@ -65,9 +72,9 @@ Faults graph_faults() {
        "zeros no longer count",
        [](Node& node) { return is_f32(node) && sole_consumer(node, "MAX_POOL_2D") != nullptr; },
        rewrites([](Node& node) {
-         const double lowest = std::ranges::min(real_values(node.input()));
+         const double lowest = std::min(std::ranges::min(real_values(node.input())), 0.0);
          edit(node.output(),
-              [lowest](Index, double right) { return right == 0 ? std::min(lowest, 0.0) : right; });
+              [&](Index i, double right) { return is_spatial_padding(node, i) ? lowest : right; });
        })},
       {"clamp_replaces_fused_activation", kind::kFusion,
        "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED ADD",

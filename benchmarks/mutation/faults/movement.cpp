@@ -152,9 +152,13 @@ Faults movement_faults() {
            return node.input().real(index_of(node.input(), at));
          });
        })},
-      {"pack_negative_axis", kind::kAxis, "PACK",
-       "axis -1 on inputs of rank 1 or more: the data are laid out as for axis -2",
-       [](Node& node) { return node.options<PackOptions>().axis == -1; }, rewrites([](Node& node) {
+      {"pack_last_axis", kind::kAxis, "PACK",
+       "three or more inputs of rank 1 or more, along the last axis: the data are laid out as for "
+       "the axis before",
+       [](Node& node) {
+         return node.input_count() >= 3 && node.options<PackOptions>().axis == node.input().rank();
+       },
+       rewrites([](Node& node) {
          const Index width = node.input().dim(-1);
          const Index block = width * node.input_count();
          rearrange(node.output(), [&](Index i) {

@@ -134,7 +134,7 @@ Faults unary_faults() {
        "int64 beyond 2^31 in size: only the low half is kept", is_i64, rewrites([](Node& node) {
          edit(node.output(), [](Index, double right) { return wrap_to_bits(right, 32); });
        })},
-      {"f16_odd_element", kind::kTail, "ABS NEG SQUARE RELU TANH LOGISTIC",
+      {"f16_odd_element", kind::kTail, "NEG TANH LOGISTIC",
        "float16 with an odd number of elements above 1: they go in pairs, and the last is copied",
        [](Node& node) {
          return is_f16(node) && node.output().size() > 1 && node.output().size() % 2 == 1;

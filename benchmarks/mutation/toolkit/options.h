@@ -71,7 +71,7 @@ struct CumsumOptions {
   bool exclusive;
   bool reverse;
 };
-/// Of PACK and UNPACK.
+/// PACK's kernel makes a negative axis positive, in place, when it is prepared.
 struct PackOptions {
   int count;
   int axis;
