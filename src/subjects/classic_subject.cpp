@@ -119,7 +119,7 @@ class ClassicModel final : public TfliteModel {
 
   void read_output_shapes(std::span<Shape> shapes) override {
     const int* indices = api_.outputs(interpreter_.get());
-    for (size_t i = 0; i < shapes.size(); ++i) shapes[i] = shape_of(indices[i]);
+    for (size_t i = 0; i < shapes.size(); ++i) shapes[i] = counter_.shape_of(indices[i]);
   }
 
   void bind(std::span<const TensorMemory> inputs, std::span<const TensorMemory> outputs) override {

@@ -43,8 +43,8 @@ std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int t
     std::string text =
         fmt::format("kernel_mode = \"{}\"\nnum_threads = {}\n", kernel_mode(spec.kind), threads);
     if (spec.xnnpack_flags != 0) text += fmt::format("flags = {}\n", spec.xnnpack_flags);
-    // Releases differ in which of the two they read, and 2.2.0 reads a part from each.
-    return {{"xnnpack", text}, {"cpu_delegate", text}};
+    // Releases differ in which of these they read, and 2.2.0 reads a part from each of two.
+    return {{"xnnpack", text}, {"cpu_delegate", text}, {"cpu_options", text}};
   }
   for (const auto& [key, value] : spec.options) {
     const size_t dot = key.find('.');
@@ -61,6 +61,20 @@ std::string find_npu_vendor(const SubjectSpec& spec) {
   find_library(spec.plugin_dir, "libLiteRtCompilerPlugin", "--plugin_dir");
   std::string vendor = find_library(spec.dispatch_dir, "libLiteRtDispatch", "--dispatch_dir");
   return vendor.erase(0, vendor.find_first_not_of('_'));
+}
+
+std::string wheel_version(const std::string& runtime_folder) {
+  constexpr std::string_view kPrefix = "ai_edge_litert-";
+  if (!runtime_folder.ends_with("ai_edge_litert")) return "";
+  std::vector<std::string> versions;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(runtime_folder + "/..", ignored)) {
+    const std::string name = entry.path().stem();
+    if (name.starts_with(kPrefix) && entry.path().extension() == ".dist-info") {
+      versions.push_back(name.substr(kPrefix.size()));
+    }
+  }
+  return versions.size() == 1 ? versions[0] : "";
 }
 
 }  // namespace opvet

@@ -15,4 +15,7 @@ std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int t
 // library, which LiteRT would answer by declining every model.
 std::string find_npu_vendor(const SubjectSpec& spec);
 
+// LiteRT has no call for its release, but pip writes it beside the library's folder. Else empty.
+std::string wheel_version(const std::string& runtime_folder);
+
 }  // namespace opvet

@@ -42,8 +42,12 @@ litert::Status answer(Value* question, std::type_identity_t<Value> value) {
 class LiteRtModel final : public TfliteModel {
  public:
   LiteRtModel(const Setup& setup, const litert::Api& api, litert::Environment* environment,
-              litert::Options* options)
-      : TfliteModel(setup), api_(api), layouts_(setup.source.output_count) {
+              litert::Options* options, bool rewritten)
+      : TfliteModel(setup), api_(api), rewritten_(rewritten) {
+    // LiteRT writes as many sizes as a tensor has axes, so leave room behind the last layout.
+    layouts_.reserve(setup.source.output_count + 4);
+    layouts_.resize(setup.source.output_count);
+
     const std::span<const uint8_t> file = setup.source.file;
     litert::Model* model = nullptr;
     check(api.create_model(environment, file.data(), file.size(), &model),
@@ -66,7 +70,14 @@ class LiteRtModel final : public TfliteModel {
     release_buffers();
   }
 
+  std::optional<Shape> shape_of(TensorId tensor) const override {
+    return rewritten_ ? std::nullopt : TfliteModel::shape_of(tensor);
+  }
+
   void resize(int input, const Shape& shape) override {
+    // LiteRT would accept the shape, and then run what was compiled for the old one.
+    if (rewritten_)
+      throw Unsupported("the runtime does not compile for an NPU again after a resize");
     if (api_.resize_input(compiled_.get(), 0, input, shape.begin(), shape.size()) != litert::kOk) {
       throw Unsupported("the runtime does not resize an input to " + to_string(shape));
     }
@@ -105,8 +116,6 @@ class LiteRtModel final : public TfliteModel {
 
  private:
   litert::Status read_layouts(bool prepare) {
-    // LiteRT writes as many sizes as the tensor has axes, so leave room behind the last layout.
-    layouts_.reserve(layouts_.size() + 8);
     return api_.get_output_layouts(compiled_.get(), 0, layouts_.size(), layouts_.data(), prepare);
   }
 
@@ -131,6 +140,7 @@ class LiteRtModel final : public TfliteModel {
   }
 
   const litert::Api& api_;
+  bool rewritten_;  // By an NPU's compiler plug-in.
   Handle<litert::Model> model_{nullptr, api_.destroy_model};
   Handle<litert::CompiledModel> compiled_{nullptr, api_.destroy_compiled};
   std::vector<litert::Layout> layouts_;
@@ -143,6 +153,7 @@ class LiteRtSubject final : public TfliteSubject {
   LiteRtSubject(const SharedLibrary& runtime, const SubjectSpec& spec)
       : TfliteSubject(spec), api_{runtime} {
     info_.runtime = "LiteRT";
+    info_.runtime_version = wheel_version(runtime_folder_);
     if (spec.kind == SubjectKind::npu) info_.backend = find_npu_vendor(spec);
     options_for(spec.threads);
     create_environment();
@@ -157,7 +168,8 @@ class LiteRtSubject final : public TfliteSubject {
  private:
   std::unique_ptr<TfliteModel> load_with(Setup setup) override {
     return std::make_unique<LiteRtModel>(setup, api_, environment_.get(),
-                                         options_for(setup.source.threads));
+                                         options_for(setup.source.threads),
+                                         spec_.kind == SubjectKind::npu);
   }
 
   // A GPU or NPU is asked for alone, so that nothing falls back.

@@ -3,6 +3,13 @@
 #include <cstring>
 
 namespace opvet {
+namespace {
+
+std::optional<Shape> source_shape(const Model& model, const OutputPort& port) {
+  return port.shape_source == kAbsent ? std::nullopt : model.shape_of(port.shape_source);
+}
+
+}  // namespace
 
 void Ports::bind(Model& model, const Job& job, const DataSet& data, uint8_t marker) {
   const size_t input_count = data.inputs.size();
@@ -23,17 +30,16 @@ void Ports::bind(Model& model, const Job& job, const DataSet& data, uint8_t mark
         buffers_[input_count + i].reset(byte_size(port.type, element_count(shapes_[i])));
     std::memset(bytes.data(), marker, bytes.size());
     outputs_.push_back({port.type, shapes_[i], bytes});
-    if (port.shape_source != kAbsent) source_shapes_[i] = model.shape_of(port.shape_source);
+    source_shapes_[i] = source_shape(model, port);
   }
   model.bind(inputs_, outputs_);
 }
 
 bool Ports::shape_went_wrong(const Model& model, const Job& job, const DataSet& data) const {
   for (size_t i = 0; i < job.outputs.size(); ++i) {
-    if (job.outputs[i].shape_source == kAbsent) continue;
-    const Shape shape = model.shape_of(job.outputs[i].shape_source);
+    const std::optional<Shape> shape = source_shape(model, job.outputs[i]);
     if (shape != source_shapes_[i] &&
-        element_count(shape) != element_count(data.output_shapes[i])) {
+        element_count(*shape) != element_count(data.output_shapes[i])) {
       return true;
     }
   }
@@ -55,9 +61,8 @@ Invocation Ports::collect(Model& model, const Job& job, const DataSet& data) {
   for (int i = std::ssize(outputs_) - 1; i >= 0; --i) {
     const TensorMemory& bound = outputs_[i];
     const Shape& expected = data.output_shapes[i];
-    const TensorId source = job.outputs[i].shape_source;
     Buffer& output = invocation.outputs[i];
-    output.shape = source == kAbsent ? shapes_[i] : model.shape_of(source);
+    output.shape = source_shape(model, job.outputs[i]).value_or(shapes_[i]);
     if (output.shape == expected && bound.shape != expected) output.shape = bound.shape;
     if (output.shape == expected) {
       output.bytes.assign(bound.bytes.data(), bound.bytes.data() + bound.bytes.size());

@@ -24,7 +24,7 @@ class Ports {
   std::vector<TensorMemory> inputs_;
   std::vector<TensorMemory> outputs_;
   std::vector<Shape> shapes_;
-  std::vector<Shape> source_shapes_;  // As they were before the run.
+  std::vector<std::optional<Shape>> source_shapes_;  // As they were before the run.
 };
 
 }  // namespace opvet

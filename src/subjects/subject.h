@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 
@@ -41,7 +42,8 @@ class Model {
   virtual void prepare() = 0;
 
   virtual void read_output_shapes(std::span<Shape> shapes) = 0;
-  virtual Shape shape_of(TensorId tensor) const = 0;
+  // Nothing if the subject rewrote the model, so that its tensors have other numbers.
+  virtual std::optional<Shape> shape_of(TensorId tensor) const = 0;
 
   // The memory must stay until the next `bind`, a resize, or the model's release.
   virtual void bind(std::span<const TensorMemory> inputs,

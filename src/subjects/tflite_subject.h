@@ -13,7 +13,9 @@ class TfliteModel : public Model {
   int delegated_nodes() const override {
     return on_own_kernels_ ? counter_.node_count() : counter_.delegated_nodes();
   }
-  Shape shape_of(TensorId tensor) const override { return counter_.shape_of(tensor); }
+  std::optional<Shape> shape_of(TensorId tensor) const override {
+    return counter_.shape_of(tensor);
+  }
   KernelIdentity first_kernel() const { return counter_.first_kernel(); }
 
  protected:

@@ -92,12 +92,6 @@ class Watch {
     int status = 0;
     while (waitpid(worker_, &status, WNOHANG) == 0) {
       if (const auto reason = reason_to_kill()) {
-        // It may have left the step since the last look, so what was judged is what is reported.
-        kill(worker_, SIGSTOP);
-        if (*reason == Report::kTimedOut && place_.board.steps_entered != steps_entered_) {
-          kill(worker_, SIGCONT);
-          continue;
-        }
         kill(worker_, SIGKILL);
         report.ending = *reason;
         return report;
@@ -109,6 +103,9 @@ class Watch {
     report.ending = finished ? Report::kFinished : Report::kDied;
     return report;
   }
+
+  // Whether the worker left a step in the moment between its time running out and the kill.
+  bool moved_on() const { return place_.board.steps_entered != steps_entered_; }
 
  private:
   // It takes no data from the streams, only the news that they were closed.
@@ -183,10 +180,15 @@ void supervise() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);  // A launcher may have left it ignored, which hides the status.
 
-  Report report = Watch(place, start_worker(place)).wait();
+  Watch watch(place, start_worker(place));
+  Report report = watch.wait();
   kill_descendants();
   read_board(place.board, report);
   report.log = place.log.take();
+  if (report.ending == Report::kTimedOut && watch.moved_on()) {
+    report.ending = Report::kAbandoned;  // The step that it was killed in is not to blame.
+    report.step = {};
+  }
 
   ByteQueue frame;
   wire::write_frame([&](size_t size) { return frame.extend(size); }, wire::Kind::kReport, report);

@@ -1,0 +1,1 @@
+opvet_test(worker USES sample_jobs)
