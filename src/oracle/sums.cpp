@@ -1,0 +1,209 @@
+#include "oracle/sums.h"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "oracle/sums.cpp"
+#include "oracle/highway_targets.h"
+// Includes this file again for each target.
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace opvet::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Wide = hn::CappedTag<double, 8>;
+using Single = hn::CappedTag<double, 1>;
+constexpr size_t kLanes = hn::MaxLanes(Wide());
+
+// The terms of one block: its panel of the right-hand matrix stays in the first-level cache.
+constexpr size_t kDepthBlock = 256;
+// With fewer rows than this, transposing the panel costs more than the arithmetic.
+constexpr size_t kLeastRowsForPanels = 4;
+
+// One vector of running sums. `kBounded`: with the two that the error bound needs.
+template <class Tag, bool kBounded>
+struct Accumulator {
+  using Vector = hn::Vec<Tag>;
+
+  HWY_INLINE Accumulator() : total(hn::Zero(Tag())), magnitude(total), energy(total) {}
+
+  HWY_INLINE void add(Vector left, Vector right) {
+    if constexpr (kBounded) {
+      const Vector term = hn::Mul(left, right);
+      total = hn::Add(total, term);
+      magnitude = hn::Add(magnitude, hn::Abs(term));
+      energy = hn::MulAdd(term, term, energy);
+    } else {
+      total = hn::MulAdd(left, right, total);
+    }
+  }
+
+  // Each of the first `count` lanes goes to an output of its own.
+  HWY_INLINE void add_lanes_to(Sums sums, size_t count) const {
+    each_sum(sums, [count](Vector sum, double* out) HWY_ATTR {
+      if (count == hn::MaxLanes(Tag())) {
+        hn::StoreU(hn::Add(hn::LoadU(Tag(), out), sum), Tag(), out);
+        return;
+      }
+      std::array<double, kLanes> lanes;
+      hn::StoreU(sum, Tag(), lanes.data());
+      for (size_t lane = 0; lane < count; ++lane) out[lane] += lanes[lane];
+    });
+  }
+
+  // All lanes go to one output.
+  HWY_INLINE void add_across_to(Sums sums) const {
+    each_sum(sums, [](Vector sum, double* out)
+                       HWY_ATTR { *out += hn::GetLane(hn::SumOfLanes(Tag(), sum)); });
+  }
+
+  HWY_INLINE void each_sum(Sums sums, const auto& visit) const {
+    visit(total, sums.total);
+    if constexpr (kBounded) {
+      visit(magnitude, sums.magnitude);
+      visit(energy, sums.energy);
+    }
+  }
+
+  Vector total;
+  Vector magnitude;
+  Vector energy;
+};
+
+// kRows rows of the left matrix times one panel, all in registers.
+template <bool kBounded, size_t kRows>
+HWY_INLINE void multiply_panel(const double* left, size_t left_stride, const double* panel,
+                               size_t depth, size_t columns, Sums sums, size_t stride) {
+  Accumulator<Wide, kBounded> accumulators[kRows];  // std::array is not compiled for the target.
+  for (size_t k = 0; k < depth; ++k) {
+    const auto right = hn::Load(Wide(), panel + k * kLanes);
+#pragma GCC unroll 8
+    for (size_t row = 0; row < kRows; ++row) {
+      accumulators[row].add(hn::Set(Wide(), left[row * left_stride + k]), right);
+    }
+  }
+#pragma GCC unroll 8
+  for (size_t row = 0; row < kRows; ++row) {
+    accumulators[row].add_lanes_to(sums.from(row * stride), columns);
+  }
+}
+
+template <bool kBounded>
+void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) {
+  // As many as sixteen vector registers hold.
+  constexpr size_t kRows = kBounded ? 4 : 8;
+  HWY_ALIGN std::array<double, kDepthBlock * kLanes> panel;
+  std::array<double, kDepthBlock> column;
+  for (size_t k = 0; k < product.depth; k += kDepthBlock) {
+    const size_t depth = std::min(kDepthBlock, product.depth - k);
+    for (size_t first = 0; first < product.columns; first += kLanes) {
+      const size_t columns = std::min(kLanes, product.columns - first);
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        if (lane < columns) product.right(first + lane, k, {column.data(), depth});
+        for (size_t i = 0; i < depth; ++i) panel[i * kLanes + lane] = column[i];
+      }
+      const auto multiply = [&]<size_t kCount>(size_t row) HWY_ATTR {
+        multiply_panel<kBounded, kCount>(product.left + row * product.depth + k, product.depth,
+                                         panel.data(), depth, columns,
+                                         sums.from(row * stride + first), stride);
+      };
+      size_t row = 0;
+      for (; row + kRows <= product.rows; row += kRows) multiply.template operator()<kRows>(row);
+      for (; row < product.rows; ++row) multiply.template operator()<1>(row);
+    }
+  }
+}
+
+template <bool kBounded>
+HWY_INLINE void add_dot(const double* left, const double* right, size_t depth, Sums sums) {
+  // Two chains, so that one addition need not wait for the last.
+  Accumulator<Wide, kBounded> even;
+  Accumulator<Wide, kBounded> odd;
+  size_t k = 0;
+  for (; k + 2 * kLanes <= depth; k += 2 * kLanes) {
+    even.add(hn::LoadU(Wide(), left + k), hn::LoadU(Wide(), right + k));
+    odd.add(hn::LoadU(Wide(), left + k + kLanes), hn::LoadU(Wide(), right + k + kLanes));
+  }
+  if (k != 0) {
+    even.add_across_to(sums);
+    odd.add_across_to(sums);
+  }
+  Accumulator<Single, kBounded> tail;
+  for (; k < depth; ++k) tail.add(hn::Set(Single(), left[k]), hn::Set(Single(), right[k]));
+  tail.add_lanes_to(sums, 1);
+}
+
+template <bool kBounded>
+void multiply_by_dots(const MatrixProduct& product, Sums sums, size_t stride) {
+  std::array<double, 4 * kDepthBlock> column;
+  for (size_t index = 0; index < product.columns; ++index) {
+    for (size_t k = 0; k < product.depth; k += column.size()) {
+      const size_t depth = std::min(column.size(), product.depth - k);
+      product.right(index, k, {column.data(), depth});
+      for (size_t row = 0; row < product.rows; ++row) {
+        add_dot<kBounded>(product.left + row * product.depth + k, column.data(), depth,
+                          sums.from(row * stride + index));
+      }
+    }
+  }
+}
+
+// Returns the first lane that is left over.
+template <class Tag, bool kBounded>
+HWY_INLINE size_t add_taps_from(size_t lane, std::span<const Tap> taps, size_t lanes, Sums sums) {
+  constexpr size_t kStep = hn::MaxLanes(Tag());
+  for (; lane + kStep <= lanes; lane += kStep) {
+    Accumulator<Tag, kBounded> accumulator;
+    for (const Tap& tap : taps) {
+      accumulator.add(hn::LoadU(Tag(), tap.left + lane), hn::LoadU(Tag(), tap.right + lane));
+    }
+    accumulator.add_lanes_to(sums.from(lane), kStep);
+  }
+  return lane;
+}
+
+template <bool kBounded>
+void add_all_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
+  const size_t rest = add_taps_from<Wide, kBounded>(0, taps, lanes, sums);
+  add_taps_from<Single, kBounded>(rest, taps, lanes, sums);
+}
+
+}  // namespace
+
+void add_product_on_target(const MatrixProduct& product, Sums sums, size_t stride) {
+  const bool bounded = sums.magnitude != nullptr;
+  if (product.rows < kLeastRowsForPanels) {
+    (bounded ? multiply_by_dots<true> : multiply_by_dots<false>)(product, sums, stride);
+  } else {
+    (bounded ? multiply_by_panels<true> : multiply_by_panels<false>)(product, sums, stride);
+  }
+}
+
+void add_taps_on_target(std::span<const Tap> taps, size_t lanes, Sums sums) {
+  (sums.magnitude != nullptr ? add_all_taps<true> : add_all_taps<false>)(taps, lanes, sums);
+}
+
+}  // namespace opvet::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace opvet {
+
+HWY_EXPORT(add_product_on_target);
+HWY_EXPORT(add_taps_on_target);
+
+void add_product(const MatrixProduct& product, Sums sums, size_t stride) {
+  HWY_DYNAMIC_DISPATCH(add_product_on_target)(product, sums, stride);
+}
+
+void add_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
+  HWY_DYNAMIC_DISPATCH(add_taps_on_target)(taps, lanes, sums);
+}
+
+}  // namespace opvet
+#endif
