@@ -1,0 +1,1 @@
+opvet_module(ops OBJECT USES opvet_graph opvet_oracle)
