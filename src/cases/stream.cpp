@@ -1,0 +1,68 @@
+#include "cases/stream.h"
+
+#include "cases/settings.h"
+
+namespace opvet {
+namespace {
+
+int paired_choices(std::span<const Parameter> parameters, ElementType type) {
+  int count = 0;
+  for (const Parameter& parameter : parameters)
+    count += parameter.types.has(type) ? parameter.choices : 0;
+  return count;
+}
+
+int prime_from(int least) {
+  for (int candidate = least;; ++candidate) {
+    int divisor = 2;
+    while (candidate % divisor != 0) ++divisor;
+    if (divisor == candidate) return candidate;
+  }
+}
+
+Stream operator_stream(const Operator& op, ElementType type) {
+  const int prime =
+      prime_from(std::max(kMaxLevels, paired_choices(op.parameters, type) +
+                                          paired_choices(settings_parameters(), type)));
+  const size_t rows = size_t{1} * prime * prime;
+  // Sums are run twice: random data checks their precision, and exact data their indexing.
+  const size_t twins = op.sums && is_float(type) ? 2 : 1;
+  // Back ends have most of their kernels for these two types.
+  const bool popular = type == ElementType::f32 || type == ElementType::i8;
+  const size_t count = rows * twins * (popular ? op.rounds : 1);
+  const Outline outline{.steps = {{{&op, type, Arguments(op.parameters)}}},
+                        .settings = Arguments(settings_parameters())};
+  return {
+      std::string(op.name), type, {&op}, count, [=](Random random, size_t index) {
+        const size_t row = index / twins;
+        Recipe recipe = recipe_for(random, type, index, row, index >= count);
+        recipe.row = {prime, static_cast<int>(row % prime), static_cast<int>(row / prime % prime),
+                      random.fork("labels").fork(row / rows)};
+        if (index % twins == 1) {
+          recipe.data = type == ElementType::f32 && row % 4 == 3 ? DataKind::odd : DataKind::exact;
+        }
+        return draw_case(recipe, outline);
+      }};
+}
+
+}  // namespace
+
+Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly) {
+  Random random = stream_random.fork(key);
+  const Room room = random.one_in(nightly ? 12 : 30) ? Room::large : Room::usual;
+  // Unique within the stream, so that no two lines are the same.
+  const auto seed = static_cast<int>((stream_random.below(9000) + index) % INT32_MAX);
+  return {.type = type, .random = random, .room = room, .seed = seed};
+}
+
+std::vector<Stream> operator_streams() {
+  std::vector<Stream> streams;
+  for (const Operator* op : all_operators()) {
+    for (const TypeInfo& type : all_types()) {
+      if (op->types.has(type.type)) streams.push_back(operator_stream(*op, type.type));
+    }
+  }
+  return streams;
+}
+
+}  // namespace opvet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "cases/generator.h"
+
+namespace opvet {
+
+// An endless, numbered family of generated cases of one type, such as those of one operator.
+struct Stream {
+  std::string name;  // Seeds it, so that its cases do not change when other streams are added.
+  ElementType type;
+  // The operators in each of its cases. Empty if they differ from case to case.
+  std::vector<const Operator*> operators;
+  size_t count;  // Its cases in a default run. Later ones are for nightly runs, and larger.
+  std::function<Case(Random random, size_t index)> draw;
+};
+
+// The usual parts of the recipe for a stream's case. Those with the same `key` differ only in seed.
+Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly);
+
+// One for each operator and type. Each covers every pair of its parameters' choices.
+std::vector<Stream> operator_streams();
+
+}  // namespace opvet
