@@ -29,8 +29,9 @@ void leak(int megabytes) {
   static int leaked = 0;
   for (int i = 0; i < megabytes && leaked < kMostLeakedMegabytes; ++i, ++leaked) {
     // Mapped, as a driver would: no compiler removes it, and no leak checker fails the test.
-    mmap(nullptr, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
-         0);
+    const void* block = mmap(nullptr, 1 << 20, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (block == MAP_FAILED) return;
   }
 }
 

@@ -69,7 +69,7 @@ std::optional<Value> choose(Choices<Value> choices, std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<int> parse_count(std::string_view text) {
+std::optional<int> parse_count(const std::string& text) {
   int count = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, count);
@@ -77,7 +77,7 @@ std::optional<int> parse_count(std::string_view text) {
   return count;
 }
 
-std::optional<int> parse_operator(std::string_view text) {
+std::optional<int> parse_operator(const std::string& text) {
   if (text == "all") return Settings::kAllOperators;
   const int code = wrapper::operator_code(text);
   return code >= 0 ? code : parse_count(text);
