@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from driver import FAULTY, RESULTS, ROOT, cases, events, faulty, opvet, read_results
+from driver import FAULTY, RESULTS, ROOT, cases, events, faulty, finish, opvet, read_results, start
 
 
 @pytest.mark.parametrize(
@@ -118,3 +119,13 @@ def test_the_delegate_is_reused_unless_a_fresh_one_is_asked_for():
     assert len(events("reused", "create")) == len(events("reused", "destroy")) == 1
     opvet("check", *faulty(log_file="fresh"), *cases("ABS", "NEG", "ABS"), "--fresh-delegate")
     assert len(events("fresh", "create")) == len(events("fresh", "destroy")) >= 3
+
+
+def test_debug_waits_then_shows_the_output_with_no_watchdog():
+    subject = faulty(fault="print", text="seen live")
+    process = start("check", *subject, *cases("ABS"), "--debug", "--timeout", 0.001)
+    worker = re.search(r"gdb -p (\d+)", process.stderr.readline())[1]
+    os.kill(int(worker), signal.SIGUSR1)
+    run = finish(process)
+    assert (run.status, run.verdicts) == (0, {"pass": 1})
+    assert "seen live" in run.stderr
