@@ -47,11 +47,10 @@ class Reporter : public RunObserver {
         options_(options),
         rerun_command_(options.rerun_command + " --out " + shell_quoted(rerun_folder())) {}
 
-  void on_start(const SubjectInfo& reported) override {
+  void on_start(const SubjectInfo& info) override {
     // Neither file is emptied until both can be written.
     results_.emplace(options_.out);
     if (!options_.junit.empty()) junit_.emplace(options_.junit, rerun_command_).begin();
-    const SubjectInfo info = subject_.completed(reported);
     results_->begin(results_header(subject_, info, selection_));
     print(printable(
         fmt::format("Subject: {}\nProfile: {}\n\n", describe(info), describe(subject_.profile))));

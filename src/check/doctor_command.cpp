@@ -17,7 +17,7 @@ void print_row(std::string_view label, std::string_view text) {
 
 SubjectInfo open(SubjectChoice subject, const std::atomic<bool>& stop) {
   subject.worker.stop = &stop;
-  return subject.completed(make_worker_executor(subject.spec, subject.worker)->info());
+  return make_worker_executor(subject.spec, subject.worker)->info();
 }
 
 }  // namespace

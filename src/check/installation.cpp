@@ -19,19 +19,6 @@ std::string default_worker_path() {
   return fs::read_symlink("/proc/self/exe").replace_filename("opvet-worker");
 }
 
-std::string wheel_version(const std::string& library) {
-  std::error_code absent;
-  const fs::path package = fs::canonical(library, absent).parent_path();
-  const std::string prefix = package.filename().string() + "-";
-  for (const auto& entry : fs::directory_iterator(package.parent_path(), absent)) {
-    const std::string stem = entry.path().stem();
-    if (entry.path().extension() == ".dist-info" && stem.starts_with(prefix)) {
-      return stem.substr(prefix.size());
-    }
-  }
-  return "";
-}
-
 size_t usable_cores() {
   cpu_set_t cores = {};
   sched_getaffinity(0, sizeof cores, &cores);

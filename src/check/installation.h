@@ -16,9 +16,6 @@ std::string dependency_path(std::string_view relative);
 // opvet-worker, beside the running program.
 std::string default_worker_path();
 
-// The release of the wheel that holds a library; empty if it is in none.
-std::string wheel_version(const std::string& library);
-
 size_t usable_cores();
 
 }  // namespace opvet

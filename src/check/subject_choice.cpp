@@ -127,14 +127,6 @@ SubjectChoice choose_subject(const SubjectFlags& flags) {
   return choice;
 }
 
-SubjectInfo SubjectChoice::completed(SubjectInfo info) const {
-  // Behind a launcher, the path may name another machine's file.
-  if (info.runtime_version.empty() && worker.launcher.empty()) {
-    info.runtime_version = wheel_version(spec.runtime);
-  }
-  return info;
-}
-
 std::string describe(const SubjectInfo& info) {
   const auto joined = [](const std::string& first, const char* word, const std::string& second) {
     return first.empty() || second.empty() ? first + second : first + word + second;

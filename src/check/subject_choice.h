@@ -41,9 +41,6 @@ struct SubjectChoice {
   Profile profile;
 
   bool on_cpu() const { return spec.kind <= SubjectKind::reference; }
-
-  // The worker's account of the subject, with what only this side can add.
-  SubjectInfo completed(SubjectInfo info) const;
 };
 
 // The names that --subject takes, the default first.
