@@ -1,0 +1,34 @@
+"""The defects that opvet has found in the pinned runtime's subjects, from which docs/findings.md is
+written. Each was confirmed without opvet's worker or oracle: see confirm.py."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+CPU = ("xnnpack", "builtin", "reference")
+KERNELS = ("builtin", "reference")
+
+
+@dataclass(frozen=True)
+class Defect:
+    subjects: tuple  # The first shows it with `example`.
+    ops: tuple
+    verdicts: tuple
+    title: str  # One sentence: what goes wrong, and when.
+    evidence: str  # What the runtime gave without opvet, and the cause in its source if known.
+    example: str  # A small case line.
+    # Of a model.Node. As narrow as the cause, so that it hides no other failure.
+    strikes: Callable = lambda node: True
+
+    def explains(self, subject, verdict, model):
+        return (
+            subject in self.subjects
+            and verdict in self.verdicts
+            and any(node.op in self.ops and self.strikes(node) for node in model.nodes)
+        )
+
+
+def all_defects():
+    modules = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return [d for name in modules for d in importlib.import_module(f"{__name__}.{name}").DEFECTS]
