@@ -34,6 +34,9 @@ class Archive {
   }
 
  private:
+  friend Derived;
+  Archive() = default;
+
   Derived& self() { return static_cast<Derived&>(*this); }
 
   template <class Value>

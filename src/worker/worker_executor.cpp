@@ -57,8 +57,8 @@ class WorkerExecutor final : public Executor {
     awaiting_restart_ = false;
     try {
       close();
-    } catch (
-        const Interrupted&) {  // NOLINT(bugprone-empty-catch): the worker is gone all the same.
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch)
+      // The worker is gone all the same.
     }
   }
 

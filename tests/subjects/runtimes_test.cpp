@@ -114,9 +114,9 @@ TEST_P(OnEachRuntime, ADelegateIsNotBlamedForTheRuntimesKernels) {
 TEST_P(OnEachRuntime, ADelegateIsBlamedForItsOwnFailuresInTheSameSteps) {
   const Sample sample = addition({4});
   for (const int flags : {0, 1, 3}) {
-    for (const std::string step : {"delegate", "prepare"}) {
+    for (const char* step : {";step:delegate", ";step:prepare"}) {
       const auto status = [&](const std::string& fault) {
-        return run_on(with_flags(flags, faulty(fault + ";step:" + step)), sample).status;
+        return run_on(with_flags(flags, faulty(fault + step)), sample).status;
       };
       EXPECT_EQ(status("fault:error"), Outcome::kError) << step << flags;
       EXPECT_EQ(status("fault:abort"), Outcome::kCrash) << step << flags;
