@@ -41,8 +41,8 @@ def assert_refused(arguments, *causes):
         (["--op", "FROBNICATE"], "FROBNICATE"),
         (["--type", "f33"], "f33"),
         (["--filter", "(("], "(("),
-        (["--op", "ABS", "--filter", "^nothing$"], "no case matches"),
-        (["--case", "ABS f32 colour=red"], "colour"),
+        (["--op", "LOGISTIC", "--filter", "^nothing$"], "no case matches"),
+        (["--case", "LOGISTIC f32 colour=red"], "colour"),
         (["--cases", "."], "Is a directory"),
         (["--mode", "weekly"], "weekly"),
         (["--shard", "2/2"], "2/2"),
@@ -83,20 +83,22 @@ def test_bad_settings(text, cause):
 
 
 def test_a_bad_line_in_a_case_file_is_located():
-    Path("my.txt").write_text("# mine\n\nABS f32 in=3\nABS f32 colour=red\n", newline="\r\n")
+    Path("my.txt").write_text(
+        "# mine\n\nLOGISTIC f32 in=3\nLOGISTIC f32 colour=red\n", newline="\r\n"
+    )
     assert_refused(["check", "--cases", "my.txt"], "my.txt:4:", "colour")
-    Path("my.txt").write_text("ABS f32 in=3\n", "utf-16")
+    Path("my.txt").write_text("LOGISTIC f32 in=3\n", "utf-16")
     assert_refused(["check", "--cases", "my.txt"], "UTF-8")
     Path("my.txt").write_text("# nothing yet\n")
     assert_refused(["check", "--cases", "my.txt"], "holds no case")
 
 
 def test_no_file_is_lost_to_a_run_that_does_not_start():
-    opvet("check", *cases("ABS"))
+    opvet("check", *cases("LOGISTIC"))
     earlier = RESULTS.read_text()
     Path("notes.xml").write_text("<mine/>")
-    assert_refused(["check", *cases("NEG"), "--junit", "notes.xml"], "did not write it")
-    assert_refused(["check", *cases("NEG"), "--runtime", "./absent.so"], "absent.so")
+    assert_refused(["check", *cases("EXP"), "--junit", "notes.xml"], "did not write it")
+    assert_refused(["check", *cases("EXP"), "--runtime", "./absent.so"], "absent.so")
     assert Path("notes.xml").read_text() == "<mine/>"
     assert RESULTS.read_text() == earlier
 

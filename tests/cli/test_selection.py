@@ -15,9 +15,9 @@ def test_a_selection_is_part_of_the_whole_run():
     assert set(listed("--filter", "^ADD ", "--exclude", " f32")) == {
         line for line in whole if line.startswith("ADD ") and " f32" not in line
     }
-    chosen = set(listed("--op", "ABS", "--op", "neg", "--type", "f32"))
-    assert {line for line in whole if re.match("(ABS|NEG) f32 ", line)} <= chosen < whole
-    assert set(listed("--op", "ABS", "--seed", "2")) != set(listed("--op", "ABS"))
+    chosen = set(listed("--op", "LOGISTIC", "--op", "exp", "--type", "f32"))
+    assert {line for line in whole if re.match("(LOGISTIC|EXP) f32 ", line)} <= chosen < whole
+    assert set(listed("--op", "LOGISTIC", "--seed", "2")) != set(listed("--op", "LOGISTIC"))
 
 
 def test_shards_divide_the_run():
@@ -26,7 +26,7 @@ def test_shards_divide_the_run():
     assert sorted(sum(shards, [])) == sorted(listed("--op", "ADD"))
 
 
-@pytest.mark.parametrize("subject", [[], faulty(fault="wrong_value", op="SOFTMAX")])
+@pytest.mark.parametrize("subject", [[], faulty(fault="wrong_value", op="TANH")])
 def test_results_are_the_same_for_any_number_of_jobs(subject):
     one, three = (opvet("check", *subject, *SAMPLE, "--jobs", jobs) for jobs in (1, 3))
     assert sorted(result["case"] for result in one.results) == sorted(listed(*SAMPLE))
@@ -43,7 +43,7 @@ def test_a_case_file_is_read_as_users_save_it():
 
 def test_dumped_models_are_named_in_the_results():
     for _ in range(2):
-        run = opvet("check", *cases("ABS", "ABS", "NEG"), "--dump_model_dir", "models")
+        run = opvet("check", *cases("LOGISTIC", "LOGISTIC", "EXP"), "--dump_model_dir", "models")
         assert run.status == 0
     names = sorted(result["model"] for result in run.results)
     assert names == sorted(os.listdir("models"))
@@ -54,7 +54,8 @@ def test_dumped_models_are_named_in_the_results():
 
 def test_the_convolution_defect_of_an_older_xnnpack_is_found_unaided():
     old = DEPS / "litert-2.1.6/ai_edge_litert/libLiteRt.so"
-    run = opvet("check", "--runtime", old, "--filter", "^CONV_2D f32 ", "--shard", "0/2")
+    selection = ["--op", "CONV_2D", "--type", "f32", "--exclude", r"resize|\|", "--shard", "0/2"]
+    run = opvet("check", "--runtime", old, *selection)
     assert run.header["runtime"]["version"] == "2.1.6"
     wrong = [line for line, verdict in run.by_case.items() if verdict == "wrong"]
     assert wrong
@@ -63,9 +64,9 @@ def test_the_convolution_defect_of_an_older_xnnpack_is_found_unaided():
     assert opvet("check", "--cases", "wrong.txt").verdicts == {"pass": len(wrong)}
 
 
-@pytest.mark.parametrize(("subject", "backend"), [("gpu", "WebGPU"), ("npu", "OpenVINO")])
+@pytest.mark.parametrize(("subject", "backend"), [("gpu", "WebGPU"), ("npu", "Openvino")])
 def test_accelerators_work_without_hardware(subject, backend):
-    run = opvet("check", "--subject", subject, *cases("RELU"))
+    run = opvet("check", "--subject", subject, *cases("LOGISTIC"))
     assert (run.status, run.verdicts) == (0, {"pass": 1}), run.stderr
     assert backend in run.header["subject"]["backend"]
     assert backend in run.stdout
@@ -87,5 +88,5 @@ def test_doctor_finds_the_subjects_or_names_the_cause():
 
 
 def test_version_is_the_one_in_the_results():
-    version = opvet("check", *cases("ABS")).header["version"]
+    version = opvet("check", *cases("LOGISTIC")).header["version"]
     assert opvet("--version").stdout == f"opvet {version}\n"
