@@ -1,0 +1,1 @@
+opvet_test(hand USES opvet_check)
