@@ -40,7 +40,9 @@ def key_of(command: str, version: str) -> str:
 def passes(file: str, stamp: Path) -> bool:
     if stamp.exists():
         return True
-    run = subprocess.run([TIDY, "--quiet", "-p", BUILD, file], capture_output=True, text=True)
+    # With g++ 12's library, std::stable_sort itself calls a deprecated function.
+    flags = ["--quiet", "--extra-arg=-Wno-deprecated-declarations"]
+    run = subprocess.run([TIDY, *flags, "-p", BUILD, file], capture_output=True, text=True)
     if run.returncode == 0:
         stamp.touch()
     else:

@@ -19,7 +19,8 @@ std::vector<std::string> read_case_file(const std::string& path) {
     try {
       lines.push_back(parse_case(line).line);
     } catch (const Error& error) {
-      fail("{}:{}: {}", path, std::count(text.data(), line.data(), '\n') + 1, error.what());
+      const auto number = std::count(text.data(), &line.front(), '\n') + 1;
+      fail("{}:{}: {}", path, number, error.what());
     }
   }
   require(!lines.empty(), "{} holds no case; `opvet list --lines` prints some", path);

@@ -77,7 +77,7 @@ void choose_npu(const SubjectFlags& flags, SubjectSpec& spec) {
                   {"intel_openvino.configs_map.INFERENCE_PRECISION_HINT", "\"f32\""}};
 }
 
-// Added to the machine's own drivers. The runtime prefers a real GPU to a software one.
+// Added to the machine's own drivers, where VK_DRIVER_FILES would hide them.
 void offer_software_gpu() {
   const std::string driver = dependency_path("swiftshader/vk_swiftshader_icd.json");
   if (std::filesystem::exists(driver)) setenv("VK_ADD_DRIVER_FILES", driver.c_str(), 0);

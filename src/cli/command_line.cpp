@@ -74,7 +74,8 @@ class Group {
     return call(flag, type, help, [=, &target](const std::string& text) {
       const std::optional<T> value = parse_number(text, least, most);
       require(value.has_value(), "{}: '{}' is not a number from {} to {}", flag, text, least, most);
-      target = *value;
+      const T number = *value;
+      target = number;
     });
   }
 

@@ -46,7 +46,7 @@ void append_escaped(std::string& out, std::string_view text, Escape escape) {
     const auto special = std::ranges::find_if(text, [](uint8_t byte) {
       return byte < 0x20 || byte > 0x7E || byte == '"' || byte == '\\';
     });
-    out.append(text.data(), special - text.begin());
+    out += text.substr(0, special - text.begin());
     text.remove_prefix(special - text.begin());
     if (text.empty()) return;
     const auto [code, size] = first_character(text);

@@ -42,7 +42,7 @@ def read_results() -> list[dict[str, Any]]:
 
 def start(*arguments: object, **options: Any) -> subprocess.Popen[str]:
     command = [str(word) for word in (OPVET, *arguments)]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     return subprocess.Popen(command, text=True, start_new_session=True, **streams)
 
 

@@ -44,12 +44,11 @@ TEST(Explain, GivesTheWorstElementTheEndOfTheLogAndTheCommand) {
   Result result = result_of("ADD", Verdict::imprecise);
   result.reason = "values differ";
   result.flags = "--precision fp16";
-  result.worst = WorstElement{2, 0, {1, 3}, 1.5, 1.25, 0.001, 4, 8};
+  result.worst = WorstElement{2, 0, {1, 3}, 2, 1, 0.5, 4, 8};
   result.log = "1\n2\n3\n4\r\n5\a\n";
   const std::vector<std::string> expected = {
       "imprecise: values differ; passes with --precision fp16",
-      "worst: got 1.5, expected 1.25, bound 0.001 at [1,3] of output 0, invocation 2; 4 of 8 "
-      "outside",
+      "worst: got 2, expected 1, bound 0.5 at [1,3] of output 0, invocation 2; 4 of 8 outside",
       "log: 2",
       "log: 3",
       "log: 4",
