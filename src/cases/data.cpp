@@ -16,11 +16,21 @@ namespace {
 constexpr double kSparseDensity = 0.3;
 constexpr Arithmetic kHalf = arithmetic_of(Precision::fp16);
 
-// Faster than std::floor on targets without an instruction for it. For |x| < 2^62.
-double round_down(double x) {
-  const auto truncated = static_cast<double>(static_cast<int64_t>(x));
-  return truncated > x ? truncated - 1 : truncated;
-}
+// The choices for one element. Data is most of what a case costs to make, so each element takes one
+// random number, and no branch depends on it.
+struct Bits {
+  double unit() const { return static_cast<double>(static_cast<int64_t>(bits >> 24)) * 0x1p-40; }
+  double sign() const { return static_cast<double>(1 - 2 * static_cast<int>(bits & 1)); }
+  int coin() const { return static_cast<int>(bits >> 1 & 1); }
+  int below(int count) const { return static_cast<int>((bits >> 2 & 0x3FFFFF) * count >> 22); }
+
+  uint64_t bits;
+};
+
+// For |x| < 2^51. Unlike std::round, it is not a library call on any target.
+double nearest(double x) { return x + 0x1.8p52 - 0x1.8p52; }
+
+double limited(double x, Range range) { return std::min(std::max(x, range.low), range.high); }
 
 // Makes values in the units that the tensor stores, counted from its zero point.
 class DataMaker {
@@ -56,7 +66,8 @@ class DataMaker {
       for (double& value : values) value += zero_point_;
     }
     if (tensor_.sparse) {
-      for (double& value : values) value = random_.unit() < kSparseDensity ? value : 0;
+      for (double& value : values)
+        value = static_cast<int>(random_.unit() < kSparseDensity) * value + 0.0;
     }
   }
 
@@ -98,37 +109,46 @@ class DataMaker {
       std::swap(range_.low, range_.high);
   }
 
+  void each(std::span<double> values, auto value_from) {
+    Random random = random_;  // A copy, which the compiler can keep in a register.
+    for (double& value : values) value = value_from(Bits{random.next()});
+    random_ = random;
+  }
+
   void draw(size_t first, std::span<double> values) {
-    const auto each = [&](auto next) {
-      for (double& value : values) value = next();
-    };
+    const Range range = range_;
     if (tensor_.type == ElementType::boolean) {
-      const double share = share_of_true();
-      return each([&] { return random_.unit() < share ? 1 : 0; });
+      return each(values, [share = share_of_true()](Bits bits) { return bits.unit() < share; });
     }
     switch (kind_) {
       case DataKind::ties:
-        return each([&, step = tie_step()] { return tie(step); });
+        return each(values, [range, step = tie_step()](Bits bits) {
+          const double value = step * (bits.below(13) - 6);
+          return limited(range.low < 0 ? value : std::abs(value), range);
+        });
       case DataKind::wide:
-        return each([&, octaves = std::ilogb(std::max(reach_, 1.0))] { return wide(octaves); });
+        return draw_wide(values);
       case DataKind::extreme:
-        return each([&] { return extreme(); });
+        // At or just inside `high`, which is the lower end if the ends were swapped.
+        return each(values, [range, whole = whole_](Bits bits) {
+          const double inside = bits.coin() * bits.unit() * (range.low - range.high) * 0.02;
+          return range.high + (whole ? nearest(inside) : inside);
+        });
       case DataKind::sweep:
-        return each([&] { return sweep(first++); });
+        return draw_sweep(first, values);
       case DataKind::exact:
       case DataKind::odd:
-        return each([&] { return exact(); });
+        return draw_exact(values);
       default:
-        // On a copy, which the compiler can keep in a register.
-        Random random = random_;
-        if (whole_) {
-          each([&, range = range_] {
-            return round_down(random.uniform(range.low, range.high + 1));
+        if (!whole_) {
+          return each(values, [range](Bits bits) {
+            return range.low + (range.high - range.low) * bits.unit();
           });
-        } else {
-          each([&, range = range_] { return random.uniform(range.low, range.high); });
         }
-        random_ = random;
+        return each(values, [range](Bits bits) {
+          return range.low + static_cast<double>(
+                                 static_cast<int64_t>((range.high - range.low + 1) * bits.unit()));
+        });
     }
   }
 
@@ -148,56 +168,53 @@ class DataMaker {
     return std::floor(magnitude / 8) + 0.5;
   }
 
-  double tie(double step) {
-    const double value = step * random_.between(-6, 6);
-    const bool fits = value >= range_.low && value <= range_.high;
-    return std::clamp(fits ? value : -value, range_.low, range_.high);
+  // Half of the floats stay near 1, where most functions change most.
+  void draw_wide(std::span<double> values) {
+    const int octaves = std::ilogb(std::max(reach_, 1.0));
+    const int fewer = whole_ ? 0 : octaves - std::min(octaves, 6);
+    const Range range =
+        whole_ ? range_ : Range{range_.low < 0 ? -reach_ : 0, range_.high > 0 ? reach_ : 0};
+    const bool both_signs = range.low < 0 && range.high > 0;
+    each(values, [=, whole = whole_](Bits bits) {
+      const int top = octaves - bits.coin() * fewer;
+      const int bottom = whole ? -2 : -top;
+      const int exponent = bottom + bits.below(top - bottom + 1);
+      const double magnitude =
+          (1 + bits.unit()) * std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+      const double value = magnitude * (both_signs ? bits.sign() : (range.high > 0 ? 1 : -1));
+      return limited(whole ? nearest(value) : value, range);
+    });
   }
 
-  // Half of the values stay near 1, where most functions change most.
-  double wide(int octaves) {
-    const int limit = !whole_ && random_.one_in(2) ? std::min(octaves, 6) : octaves;
-    const int exponent = random_.between(whole_ ? -1 : -limit, limit);
-    const double power = std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
-    double magnitude = random_.uniform(1, 2) * power;
-    if (magnitude > reach_) magnitude /= 2;
-    const bool negative = range_.low < 0 && (range_.high <= 0 || random_.one_in(2));
-    if (!whole_) return negative ? -magnitude : magnitude;
-    return std::clamp(negative ? -round_down(magnitude) : round_down(magnitude), range_.low,
-                      range_.high);
-  }
-
-  // At or just inside `range_.high`, which is the lower end if the ends were swapped.
-  double extreme() {
-    const double inside =
-        random_.one_in(2) ? 0 : (range_.low - range_.high) * random_.uniform(0, 0.02);
-    return range_.high + (whole_ ? round_down(inside + 0.5) : inside);
-  }
-
-  double sweep(size_t element) const {
+  // One step at a time if that gets through the range, so that none is missed.
+  void draw_sweep(size_t first, std::span<double> values) const {
     const double span = range_.high - range_.low + (whole_ ? 1 : 0);
-    // One step at a time if that gets through the range, so that none is missed.
-    const double period =
-        whole_ ? std::min(span, static_cast<double>(size_)) : static_cast<double>(size_);
-    const double turns = sweep_start_ + static_cast<double>(element) / period;
-    if (whole_ && period == span) {
-      return range_.low + static_cast<double>((element + static_cast<size_t>(sweep_start_ * span)) %
-                                              static_cast<size_t>(span));
+    const size_t period =
+        whole_ && span < static_cast<double>(size_) ? static_cast<size_t>(span) : size_;
+    const double step = span / static_cast<double>(period);
+    const double start = sweep_start_ * static_cast<double>(period);
+    const double phase = start - std::floor(start);
+    size_t position = (first + static_cast<size_t>(start)) % period;
+    for (double& value : values) {
+      const double offset = (static_cast<double>(position) + phase) * step;
+      value = range_.low + (whole_ ? static_cast<double>(static_cast<int64_t>(offset)) : offset);
+      if (++position == period) position = 0;
     }
-    const double offset = (turns - round_down(turns)) * span;
-    return range_.low + (whole_ ? round_down(offset) : offset);
   }
 
   // Thinned until the positive terms of a sum, and the negative ones, stay where every whole number
   // can be held: below 2^11 in fp16, and 2^24 in float32.
-  double exact() {
-    const double sign = random_.one_in(2) ? 1 : -1;
-    if (fill_.use == Fill::kWeights) return sign;
-    if (fill_.use == Fill::kBias) return random_.between(-3, 3);
-    const auto terms = static_cast<double>(fill_.terms);
-    if (kind_ == DataKind::odd)
-      return random_.unit() * terms < 8000 ? sign * (2 * random_.between(1024, 2047) + 1) : 0;
-    return random_.unit() < std::min(2.0 / 3, (half_ ? 3000 : 2e7) / terms) ? sign : 0;
+  void draw_exact(std::span<double> values) {
+    if (fill_.use == Fill::kWeights) return each(values, [](Bits bits) { return bits.sign(); });
+    if (fill_.use == Fill::kBias) return each(values, [](Bits bits) { return bits.below(7) - 3; });
+    const bool odd = kind_ == DataKind::odd;
+    const double room = odd ? 8000 : (half_ ? 3000 : 2e7);
+    const double density = std::min(odd ? 1 : 2.0 / 3, room / static_cast<double>(fill_.terms));
+    each(values, [=, signed_range = range_.low < 0](Bits bits) {
+      const int magnitude =
+          static_cast<int>(bits.unit() < density) * (odd ? 2049 + 2 * bits.below(1024) : 1);
+      return (signed_range ? bits.sign() : 1) * magnitude + 0.0;  // Adding 0 turns -0 into 0.
+    });
   }
 
   void add_special_values(size_t first, std::span<double> values) {
