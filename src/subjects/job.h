@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "subjects/timing.h"
 
 namespace opvet {
 
@@ -40,6 +41,7 @@ struct Job {
   // on the second data set before each invocation but the last, and is released before that one.
   Bytes companion;
   int threads = 0;  // 0 leaves the subject's own setting.
+  Timing timing;
 };
 
 // Every byte of every output holds this before an invocation. As a float it is huge, and the first
@@ -68,6 +70,7 @@ struct Outcome {
   // Those that finished, whatever the status. A job that ran has fewer than it asked for only if
   // the last has an output of the wrong shape.
   std::vector<Invocation> invocations;
+  Measurement measured;  // Of a timing job.
 };
 
 }  // namespace opvet

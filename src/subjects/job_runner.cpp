@@ -1,6 +1,7 @@
 #include "subjects/job_runner.h"
 
 #include "graph/error.h"
+#include "subjects/timed_model.h"
 
 namespace opvet {
 
@@ -65,8 +66,7 @@ class JobRunner::Run {
   // falls back on are not the subject's.
   bool load(Loaded& loaded, std::span<const uint8_t> file) {
     enter(Step::kCompile, loaded);
-    loaded.model = runner_.subject_->compile(
-        {file, job_.node_count, static_cast<int>(job_.outputs.size()), job_.threads});
+    loaded.model = runner_.subject_->compile(source_of(job_, file));
     if (!job_.invocations.empty()) loaded.shaped_for = &data_of(0);
     if (!held(loaded)) return false;
     if (runner_.stand_in_for_ == OwnKernels::kLookedUp) return true;
@@ -93,7 +93,8 @@ class JobRunner::Run {
   // False if the run failed for a wrong shape, after which the model is of no more use.
   bool invoke(Loaded& loaded, const DataSet& data, Ports& ports) {
     enter(Step::kInvoke, loaded);
-    ports.bind(*loaded.model, job_, data, output_marker(invocation_));
+    ports.fill(*loaded.model, job_, data, output_marker(invocation_));
+    ports.attach(*loaded.model);
     try {
       loaded.model->run();
       loaded.model->sync();
@@ -179,7 +180,10 @@ JobRunner::JobRunner(SubjectSpec spec, std::optional<OwnKernels> stand_in_for)
       stand_in_for_(stand_in_for),
       subject_(stand_in_for ? open_stand_in(spec_, *stand_in_for) : open_subject(spec_)) {}
 
+JobRunner::~JobRunner() = default;
+
 Outcome JobRunner::run(const Job& job, JobListener& listener) {
+  if (job.timing.phase != Timing::kUntimed) return run_timed(job, listener);
   Run run(*this, job, listener);
   Outcome outcome = run.carry_out();
   if (!run.in_doubt()) return outcome;
@@ -198,6 +202,20 @@ Outcome JobRunner::run(const Job& job, JobListener& listener) {
   } relay(listener);
   excuse_if_rehearsed(outcome, Run(*rehearsal_, job, relay).carry_out());
   return outcome;
+}
+
+Outcome JobRunner::run_timed(const Job& job, JobListener& listener) {
+  if (job.timing.phase == Timing::kSetUp) timed_ = std::make_unique<TimedModel>(job);
+  if (timed_ == nullptr) {
+    return {.status = Outcome::kError, .message = "the worker ended between two timed runs"};
+  }
+  Outcome outcome = timed_->take_step(*subject_, job.timing, listener);
+  if (job.timing.phase == Timing::kTearDown || outcome.status != Outcome::kRan) timed_.reset();
+  return outcome;
+}
+
+ModelSource source_of(const Job& job, std::span<const uint8_t> file) {
+  return {file, job.node_count, static_cast<int>(job.outputs.size()), job.threads};
 }
 
 void excuse_if_rehearsed(Outcome& outcome, const Outcome& rehearsal) {

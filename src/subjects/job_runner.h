@@ -16,12 +16,15 @@ class JobListener {
   virtual void finished(std::span<const Invocation> /*invocations*/) {}
 };
 
+class TimedModel;
+
 // Carries out jobs on one subject in this process, whatever its runtime.
 class JobRunner {
  public:
   // With `stand_in_for`, it rehearses them instead: it takes each job through the steps in which
   // the runtime's own kernels work beside such a subject, without the subject. Throws Error.
   explicit JobRunner(SubjectSpec spec, std::optional<OwnKernels> stand_in_for = {});
+  ~JobRunner();
 
   const Subject& subject() const { return *subject_; }
 
@@ -32,6 +35,8 @@ class JobRunner {
 
  private:
   class Run;
+
+  Outcome run_timed(const Job& job, JobListener& listener);
 
   struct Memory {
     GuardedBuffer model;
@@ -45,7 +50,10 @@ class JobRunner {
   Memory memory_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<JobRunner> rehearsal_;  // Opened when first needed.
+  std::unique_ptr<TimedModel> timed_;
 };
+
+ModelSource source_of(const Job& job, std::span<const uint8_t> file);
 
 // Turns a failure into `declined` if the runtime's own kernels failed the same way in a rehearsal.
 void excuse_if_rehearsed(Outcome& outcome, const Outcome& rehearsal);

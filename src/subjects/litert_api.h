@@ -15,7 +15,11 @@ inline constexpr Status kNotFullyAccelerated = 504;
 
 enum Hardware : int { kNoHardware = 0, kCpu = 1, kGpu = 2, kNpu = 4 };
 
+inline constexpr int kHostMemory = 1;  // A type of buffer.
+enum LockMode : int { kRead = 0, kWrite = 1 };
+
 struct Accelerator;
+struct BufferRequirements;
 struct CompiledModel;
 struct DelegateWrapper;
 struct Environment;
@@ -117,6 +121,17 @@ struct Api {
   Status (*wrap_memory)(const TensorType*, void* memory, size_t size, void (*release)(void*),
                         TensorBuffer**) = library["LiteRtCreateTensorBufferFromHostMemory"];
   void (*destroy_buffer)(TensorBuffer*) = library["LiteRtDestroyTensorBuffer"];
+
+  using GetRequirements = Status (*)(CompiledModel*, size_t signature, size_t index,
+                                     BufferRequirements**);
+  GetRequirements input_requirements = library["LiteRtGetCompiledModelInputBufferRequirements"];
+  GetRequirements output_requirements = library["LiteRtGetCompiledModelOutputBufferRequirements"];
+  Status (*create_buffer)(Environment*, const TensorType*, BufferRequirements*, TensorBuffer**) =
+      library["LiteRtCreateManagedTensorBufferFromRequirements"];
+  Status (*get_buffer_type)(TensorBuffer*, int*) = library["LiteRtGetTensorBufferType"];
+  Status (*get_packed_size)(TensorBuffer*, size_t*) = library["LiteRtGetTensorBufferPackedSize"];
+  Status (*lock)(TensorBuffer*, void** memory, LockMode) = library["LiteRtLockTensorBuffer"];
+  Status (*unlock)(TensorBuffer*) = library["LiteRtUnlockTensorBuffer"];
 };
 
 }  // namespace opvet::litert

@@ -34,11 +34,14 @@ std::string find_library(const std::string& folder, std::string_view prefix, con
 
 }  // namespace
 
-std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int threads) {
+std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int threads,
+                                                  bool timed) {
   std::map<std::string, std::string> texts;
   if (spec.kind == SubjectKind::gpu) {
     // Always set, because the default differs by driver.
     texts["gpu_options"] = fmt::format("precision = {}\n", gpu_precision(spec.precision));
+    // Without it, a run on the GPU's own buffers returns before the work has ended.
+    if (timed) texts["gpu_options"] += "benchmark_mode = true\n";
   } else if (spec.kind != SubjectKind::npu) {
     std::string text =
         fmt::format("kernel_mode = \"{}\"\nnum_threads = {}\n", kernel_mode(spec.kind), threads);

@@ -9,7 +9,7 @@ namespace opvet {
 
 // LiteRT's opaque options for a subject: lines of `key = value` under each identifier. Throws Error
 // for a vendor's option that is not spelled `identifier.key`.
-std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int threads);
+std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int threads, bool timed);
 
 // The vendor of the dispatch library in `spec.dispatch_dir`. Throws Error if a folder lacks its
 // library, which LiteRT would answer by declining every model.

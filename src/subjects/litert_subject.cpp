@@ -42,8 +42,12 @@ litert::Status answer(Value* question, std::type_identity_t<Value> value) {
 class LiteRtModel final : public TfliteModel {
  public:
   LiteRtModel(const Setup& setup, const litert::Api& api, litert::Environment* environment,
-              litert::Options* options, bool rewritten)
-      : TfliteModel(setup), api_(api), rewritten_(rewritten) {
+              litert::Options* options, SubjectKind kind)
+      : TfliteModel(setup),
+        api_(api),
+        environment_(environment),
+        rewritten_(kind == SubjectKind::npu),
+        on_device_(kind == SubjectKind::gpu && setup.source.timed) {
     // LiteRT writes as many sizes as a tensor has axes, so leave room behind the last layout.
     layouts_.reserve(setup.source.output_count + 4);
     layouts_.resize(setup.source.output_count);
@@ -93,6 +97,8 @@ class LiteRtModel final : public TfliteModel {
   }
 
   void bind(std::span<const TensorMemory> inputs, std::span<const TensorMemory> outputs) override {
+    if (on_device_ && buffers_.empty()) on_device_ = create_device_buffers(inputs, outputs);
+    if (on_device_) return upload(inputs, outputs);
     release_buffers();
     input_count_ = inputs.size();
     // LiteRT has no buffer for an empty tensor but one of shape [0]. It skips an input that has no
@@ -111,18 +117,73 @@ class LiteRtModel final : public TfliteModel {
           "running failed");
   }
 
-  // With buffers in host memory, a run has already waited.
+  // A run has already waited: for buffers in host memory, and for the GPU's in benchmark mode.
   void sync() override {}
 
+  bool computes_in_own_memory() const override { return on_device_; }
+
+  void download() override {
+    for (size_t i = 0; i < host_outputs_.size(); ++i) {
+      transfer(buffers_[input_count_ + i], host_outputs_[i].bytes, litert::kRead);
+    }
+  }
+
  private:
+  static litert::TensorType tensor_type(ElementType element_type, const Shape& shape) {
+    litert::TensorType type{.element_type = info(element_type).runtime_code};
+    type.layout.rank = shape.size();
+    std::ranges::copy(shape, type.layout.sizes);
+    return type;
+  }
+
+  // False if the accelerator keeps some tensor on the host, as the GPU does quantised ones.
+  bool create_device_buffers(std::span<const TensorMemory> inputs,
+                             std::span<const TensorMemory> outputs) {
+    input_count_ = inputs.size();
+    const auto create = [&](std::span<const TensorMemory> memories,
+                            litert::Api::GetRequirements ask) {
+      for (size_t i = 0; i < memories.size(); ++i) {
+        const litert::TensorType type = tensor_type(memories[i].type, memories[i].shape);
+        litert::BufferRequirements* requirements = nullptr;
+        litert::TensorBuffer*& buffer = buffers_.emplace_back();
+        int kind = litert::kHostMemory;
+        size_t size = 0;
+        if (ask(compiled_.get(), 0, i, &requirements) != litert::kOk ||
+            api_.create_buffer(environment_, &type, requirements, &buffer) != litert::kOk ||
+            api_.get_buffer_type(buffer, &kind) != litert::kOk ||
+            api_.get_packed_size(buffer, &size) != litert::kOk || kind == litert::kHostMemory ||
+            size != memories[i].bytes.size()) {
+          return false;
+        }
+      }
+      return true;
+    };
+    return create(inputs, api_.input_requirements) && create(outputs, api_.output_requirements);
+  }
+
+  void upload(std::span<const TensorMemory> inputs, std::span<const TensorMemory> outputs) {
+    for (size_t i = 0; i < inputs.size(); ++i)
+      transfer(buffers_[i], inputs[i].bytes, litert::kWrite);
+    host_outputs_.assign(outputs.begin(), outputs.end());
+  }
+
+  void transfer(litert::TensorBuffer* buffer, std::span<uint8_t> host, litert::LockMode mode) {
+    void* mapped = nullptr;
+    check(api_.lock(buffer, &mapped, mode), "a buffer on the device could not be locked");
+    if (mode == litert::kRead) {
+      std::memcpy(host.data(), mapped, host.size());
+    } else {
+      std::memcpy(mapped, host.data(), host.size());
+    }
+    check(api_.unlock(buffer), "a buffer on the device could not be unlocked");
+  }
+
   litert::Status read_layouts(bool prepare) {
     return api_.get_output_layouts(compiled_.get(), 0, layouts_.size(), layouts_.data(), prepare);
   }
 
   litert::TensorBuffer* wrap(const TensorMemory& memory, const Shape& shape) const {
-    litert::TensorType type{.element_type = info(memory.type).runtime_code};
-    type.layout.rank = shape.size();
-    std::ranges::copy(shape, type.layout.sizes);
+    const litert::TensorType type = tensor_type(memory.type, shape);
     litert::TensorBuffer* buffer = nullptr;
     if (api_.wrap_memory(&type, memory.bytes.data(), memory.bytes.size(), nullptr, &buffer) !=
         litert::kOk) {
@@ -140,12 +201,15 @@ class LiteRtModel final : public TfliteModel {
   }
 
   const litert::Api& api_;
+  litert::Environment* environment_;
   bool rewritten_;  // By an NPU's compiler plug-in.
+  bool on_device_;
   Handle<litert::Model> model_{nullptr, api_.destroy_model};
   Handle<litert::CompiledModel> compiled_{nullptr, api_.destroy_compiled};
   std::vector<litert::Layout> layouts_;
   std::vector<litert::TensorBuffer*> buffers_;  // The inputs', then the outputs'.
   size_t input_count_ = 0;
+  std::vector<TensorMemory> host_outputs_;  // Of those on the device.
 };
 
 class LiteRtSubject final : public TfliteSubject {
@@ -155,7 +219,7 @@ class LiteRtSubject final : public TfliteSubject {
     info_.runtime = "LiteRT";
     info_.runtime_version = wheel_version(runtime_folder_);
     if (spec.kind == SubjectKind::npu) info_.backend = find_npu_vendor(spec);
-    options_for(spec.threads);
+    options_for(spec.threads, false);
     create_environment();
     if (spec.kind == SubjectKind::gpu || spec.kind == SubjectKind::npu) identify_accelerator();
     // They are applied in this order, after the one that registered itself.
@@ -168,8 +232,8 @@ class LiteRtSubject final : public TfliteSubject {
  private:
   std::unique_ptr<TfliteModel> load_with(Setup setup) override {
     return std::make_unique<LiteRtModel>(setup, api_, environment_.get(),
-                                         options_for(setup.source.threads),
-                                         spec_.kind == SubjectKind::npu);
+                                         options_for(setup.source.threads, setup.source.timed),
+                                         spec_.kind);
   }
 
   // A GPU or NPU is asked for alone, so that nothing falls back.
@@ -230,16 +294,16 @@ class LiteRtSubject final : public TfliteSubject {
     step(api_.register_accelerator(environment_.get(), accelerator, nullptr, nullptr));
   }
 
-  litert::Options* options_for(int threads) {
-    if (const auto known = options_.find(threads); known != options_.end()) {
+  litert::Options* options_for(int threads, bool timed) {
+    if (const auto known = options_.find({threads, timed}); known != options_.end()) {
       return known->second.get();
     }
     const auto step = [](litert::Status status) { check_setup(status, "take its options"); };
     litert::Options* options = nullptr;
     step(api_.create_options(&options));
-    options_.try_emplace(threads, options, api_.destroy_options);
+    options_.try_emplace({threads, timed}, options, api_.destroy_options);
     step(api_.set_options_hardware(options, hardware()));
-    for (const auto& [identifier, text] : litert_options(spec_, threads)) {
+    for (const auto& [identifier, text] : litert_options(spec_, threads, timed)) {
       litert::OpaqueOptions* opaque = nullptr;
       step(api_.create_opaque_options(identifier.c_str(), strdup(text.c_str()), free, &opaque));
       step(api_.add_opaque_options(options, opaque));
@@ -250,7 +314,7 @@ class LiteRtSubject final : public TfliteSubject {
   litert::Api api_;
   std::string runtime_folder_ = folder_of(spec_.runtime);
   Handle<litert::Environment> environment_{nullptr, api_.destroy_environment};
-  std::map<int, Handle<litert::Options>> options_;  // By thread count.
+  std::map<std::pair<int, bool>, Handle<litert::Options>> options_;  // By options_for's arguments.
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ std::optional<Shape> source_shape(const Model& model, const OutputPort& port) {
 
 }  // namespace
 
-void Ports::bind(Model& model, const Job& job, const DataSet& data, uint8_t marker) {
+void Ports::fill(Model& model, const Job& job, const DataSet& data, uint8_t marker) {
   const size_t input_count = data.inputs.size();
   buffers_.resize(std::max(buffers_.size(), input_count + job.outputs.size()));
   inputs_.clear();
@@ -32,7 +32,6 @@ void Ports::bind(Model& model, const Job& job, const DataSet& data, uint8_t mark
     outputs_.push_back({port.type, shapes_[i], bytes});
     source_shapes_[i] = source_shape(model, port);
   }
-  model.bind(inputs_, outputs_);
 }
 
 bool Ports::shape_went_wrong(const Model& model, const Job& job, const DataSet& data) const {

@@ -11,7 +11,8 @@ class Ports {
  public:
   // Copies the inputs in and fills the outputs with `marker`. Each output has the size that the
   // prepared model gives it, so that a wrong shape overruns nothing.
-  void bind(Model& model, const Job& job, const DataSet& data, uint8_t marker);
+  void fill(Model& model, const Job& job, const DataSet& data, uint8_t marker);
+  void attach(Model& model) { model.bind(inputs_, outputs_); }
 
   // After a run that failed: whether an output's shape source has taken on a wrong shape, which
   // makes the RESHAPE behind it fail. That is a wrong result, not an error.

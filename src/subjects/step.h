@@ -7,7 +7,17 @@ namespace opvet {
 
 // Where a subject is in its life. Each step has a time limit of its own.
 struct Step {
-  enum Kind : uint8_t { kIdle, kOpen, kCompile, kPrepare, kResize, kInvoke, kRelease, kClose };
+  enum Kind : uint8_t {
+    kIdle,
+    kOpen,
+    kCompile,
+    kPrepare,
+    kResize,
+    kInvoke,
+    kTimedRun,
+    kRelease,
+    kClose
+  };
 
   Kind kind = kIdle;
   uint8_t invocation = 0;  // From 0.

@@ -51,8 +51,14 @@ class Model {
 
   virtual void run() = 0;
 
-  // Returns once the last run's outputs are in the bound memory.
+  // Returns once the last run has ended and, but for the case below, its outputs are in the bound
+  // memory.
   virtual void sync() = 0;
+
+  // A model that was compiled to be timed may keep transfers out of its runs. Then `bind` uploads
+  // the inputs, and the outputs reach the bound memory only with `download`.
+  virtual bool computes_in_own_memory() const { return false; }
+  virtual void download() {}
 };
 
 struct ModelSource {
@@ -60,6 +66,7 @@ struct ModelSource {
   int node_count = 0;             // Later nodes are not counted as the subject's.
   int output_count = 0;
   int threads = 0;  // 0 leaves the subject's own setting.
+  bool timed = false;
 };
 
 // What the runtime does with its own kernels for the nodes that the subject takes.

@@ -113,7 +113,7 @@ bool read_answer(const Frame& frame, const Job& job, Outcome& outcome) {
     const size_t count = outcome.invocations.size();
     expect(outcome.delegated_nodes == job.node_count);
     expect(
-        count == job.invocations.size() ||
+        count == job.invocations.size() || job.timing.phase != Timing::kUntimed ||
         (count != 0 && !has_expected_shapes(outcome.invocations.back(), data_of(job, count - 1))));
   }
   return true;

@@ -20,7 +20,7 @@
 namespace opvet::wire {
 
 // Raise the number with any change to this file.
-inline constexpr std::string_view kGreeting = "opvet-worker, protocol 1\n";
+inline constexpr std::string_view kGreeting = "opvet-worker, protocol 2\n";
 
 enum class Kind : uint8_t { kOpen, kJob, kReady, kRefused, kInvocation, kDone, kReport };
 
@@ -63,15 +63,20 @@ struct Report {
 template <class A> void fields(Archive<A>& a, Buffer& x) { a(x.shape, x.bytes); }
 template <class A> void fields(Archive<A>& a, DataSet& x) { a(x.inputs, x.output_shapes); }
 template <class A> void fields(Archive<A>& a, OutputPort& x) { a(x.type, x.shape_source); }
+template <class A> void fields(Archive<A>& a, Timing& x) { a(x.phase, x.warm_up, x.runs); }
+template <class A> void fields(Archive<A>& a, Measurement& x) {
+  a(x.wall_ns, x.cpu_ns, x.device_ns, x.preemptions, x.bind_ns, x.download_ns, x.peak_bytes);
+  for (int64_t& count : x.counters) a(count);
+}
 template <class A> void fields(Archive<A>& a, Job& x) {
   a(x.model, x.node_count, x.input_types, x.outputs, x.data_sets, x.invocations, x.companion,
-    x.threads);
+    x.threads, x.timing);
 }
 template <class A> void fields(Archive<A>& a, Invocation& x) {
   a(x.outputs, x.changed_input, x.overrun_output);
 }
 template <class A> void fields(Archive<A>& a, Outcome& x) {
-  a(x.status, x.step, x.message, x.log, x.delegated_nodes);
+  a(x.status, x.step, x.message, x.log, x.delegated_nodes, x.measured);
 }
 template <class A> void fields(Archive<A>& a, SubjectSpec& x) {
   a(x.kind, x.runtime, x.threads, x.precision, x.xnnpack_flags, x.library, x.settings, x.options,

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "subjects/instruments.h"
+#include "subjects/job_runner.h"
+
+namespace opvet {
+
+// The model that timing jobs work on, from set-up to teardown.
+class TimedModel {
+ public:
+  // The job's first data set is the one that is run.
+  explicit TimedModel(Job set_up) : job_(std::move(set_up)) {}
+
+  // A batch's outcome holds its last run's invocation, unless that equals the batch's before it.
+  Outcome take_step(Subject& subject, const Timing& timing, JobListener& listener);
+
+ private:
+  void set_up(Subject& subject, JobListener& listener, Outcome& outcome);
+  void run_batch(const Timing& timing, JobListener& listener, Outcome& outcome);
+  void enter(Step::Kind kind, JobListener& listener);
+
+  Job job_;
+  Instruments instruments_;
+  GuardedBuffer file_;
+  Ports ports_;
+  std::unique_ptr<Model> model_;  // After the memory that it uses.
+  std::optional<Invocation> reported_;
+  Step step_;
+  int delegated_nodes_ = 0;
+};
+
+}  // namespace opvet
