@@ -30,6 +30,12 @@ float tidy(double scale) {
   return static_cast<float>(std::ldexp(std::round(mantissa * 0x1p13), exponent - 13));
 }
 
+// An operand of another type than the case's has a scale only if it holds the values themselves,
+// as the input of QUANTIZE does.
+bool may_have_scale(const Operator& op, const Input& spec) {
+  return !spec.type || (spec.fill.use == Fill::kValues && op.quantized.has(*spec.type));
+}
+
 }  // namespace
 
 Range representable(const Tensor& tensor) {
@@ -79,13 +85,14 @@ TensorId NodeBuilder::input(std::string_view parameter, Input spec) {
     require(source.quantization == tensor(spec.like).quantization, "{} has another scale",
             parameter);
   } else {
-    require(
-        source.quantized() == (quantized_ && !spec.type) && source.quantization.scales.size() <= 1,
-        "{} is not quantised as it must be", parameter);
+    require(source.quantized() == (quantized_ && may_have_scale(op_, spec)) &&
+                source.quantization.scales.size() <= 1,
+            "{} is not quantised as it must be", parameter);
   }
   const bool restricted = spec.fill.use == Fill::kFixed || spec.fill.custom ||
                           (spec.fill.nonzero && !is_float(wanted)) ||
-                          (spec.fill.range.low > 0 && range(id).low <= 0);
+                          (spec.fill.range.low > 0 && range(id).low <= 0) ||
+                          (spec.fill.range.low == 0 && range(id).low < 0);
   require(!restricted, "{} may hold values that {} is not defined for", parameter, op_.name);
   return input(id);
 }
@@ -94,6 +101,7 @@ TensorId NodeBuilder::input(const Shape& shape, Role role, Input spec) {
   Tensor made{.type = spec.type.value_or(type_), .shape = shape, .role = role};
   Range& values = spec.fill.range;
   const bool positive = values.low > 0;
+  const bool never_negative = values.low >= 0;
   if (spec.like != kAbsent) {
     made.type = tensor(spec.like).type;
     made.quantization = tensor(spec.like).quantization;
@@ -101,12 +109,12 @@ TensorId NodeBuilder::input(const Shape& shape, Role role, Input spec) {
     return input(add_tensor(std::move(made), std::move(spec.fill)));
   }
   if (spec.fill.use == Fill::kValues) values = values.times(conditions_.magnitude);
-  if (quantized_ && !spec.type) {
-    const bool room_above_zero = conditions_.input_zero != ZeroPoint::high || !positive;
+  if (quantized_ && may_have_scale(op_, spec)) {
+    const bool room_above_zero = conditions_.input_zero != ZeroPoint::high || !never_negative;
     made.quantization = quantization_for(made.type, values,
                                          room_above_zero ? conditions_.input_zero : ZeroPoint::low);
     if (spec.fill.use == Fill::kValues) values = representable(made);
-    if (positive) values.low = made.scale();
+    if (never_negative) values.low = positive ? made.scale() : 0;
   } else if (!is_float(made.type) && spec.fill.use == Fill::kValues) {
     const double high = std::clamp(std::ceil(values.high * kIntegerStretch), 3.0, spec.fill.reach);
     values = {positive ? 1 : (values.low < 0 ? -high : 0), high};
