@@ -1,4 +1,4 @@
-// Arithmetic on two tensors that broadcast.
+// Sums, products, quotients and extremes of tensors, element by element.
 #include "ops/shared/elementwise.h"
 #include "ops/shared/fixed_point.h"
 
@@ -7,6 +7,7 @@ namespace {
 
 using enum ElementType;
 
+constexpr int kMostAddends = 256;
 constexpr Slot kActivation{0, Slot::kByte};
 constexpr Slot kPowerOfTwoScales{1, Slot::kByte, 1};
 
@@ -17,17 +18,70 @@ Parameter power_of_two_parameter() {
 
 Parameter plain_parameter(TypeSet types) { return flag("plain", 5).only_for(types); }
 
-double scale_ratio(const Evaluation& node, int input) {
-  return node.input(input).scale() / node.output().scale();
-}
-
 // Each input's multiplier is kept in fixed point, relative to the larger.
-double sum_steps(const Evaluation& node, double /*a*/, double /*b*/, double /*y*/) {
-  return 0x1p-11 * std::max({1.0, scale_ratio(node, 0), scale_ratio(node, 1)});
+double sum_steps(const Pair& p) {
+  return 0x1p-11 * std::max(1.0, std::max(p.a_scale, p.b_scale) / p.output_scale);
 }
 
-double product_steps(const Evaluation& node, double /*a*/, double /*b*/, double /*y*/) {
-  return double_rounding_steps(scale_ratio(node, 0) * node.input(1).scale());
+double product_steps(const Pair& p) {
+  return double_rounding_steps(p.a_scale * p.b_scale / p.output_scale);
+}
+
+double add(double a, double b) { return a + b; }
+double multiply(double a, double b) { return a * b; }
+double squared_difference(double a, double b) { return (a - b) * (a - b); }
+double maximum(double a, double b) { return larger({a}, {b}).value; }
+double minimum(double a, double b) { return smaller({a}, {b}).value; }
+
+// For its square to fit 32 bits, an 8-bit kernel holds the difference in units of 1/64 of the
+// larger scale. The other input is brought to that grid by two roundings, worth 3/4 of a unit.
+Estimate estimate_squared_difference(const Pair& p) {
+  const Estimate exact = through(squared_difference, p.a, p.b);
+  if (p.whole) return exact;
+  const Estimate y = p.node.rounded(exact, 3);  // The difference's error counts twice.
+  if (p.output_scale == 0) return y;
+  const double unit = std::max(p.a_scale, p.b_scale) / 64;
+  const double lost = p.a_scale == p.b_scale ? 0 : 0.75 * unit;
+  const double difference = std::abs(p.a.value - p.b.value) + p.a.radius + p.b.radius;
+  return with_error(y, (2 * difference + lost) * lost +
+                           p.output_scale * double_rounding_steps(unit * unit / p.output_scale));
+}
+
+void build_add_n(NodeBuilder& builder) {
+  const int count = builder.arguments().integer("count");
+  require(count <= kMostAddends, "count is limited to {}", kMostAddends);
+  const Range a = builder.range(builder.input("a"));
+  const Range b = builder.range(builder.input("b"));
+  for (int i = 2; i < count; ++i) builder.input(builder.arguments().list("a"), Role::fed);
+  builder.output(symmetric((a.magnitude() + b.magnitude()) * count / 2));
+}
+
+// Each addition rounds a partial sum, which in any order is at most the sum of the magnitudes.
+void evaluate_add_n(const Evaluation& node) {
+  const int count = node.input_count();
+  const bool rounds = is_float(node.output().type);
+  for (size_t element = 0; element < node.operand().size(); ++element) {
+    Estimate sum;
+    double magnitude = 0;
+    for (int i = 0; i < count; ++i) {
+      const Estimate term = node.operand(i)[element];
+      sum = {sum.value + term.value, sum.radius + term.radius, sum.sigma + term.sigma};
+      magnitude += std::abs(term.value) + term.radius;
+    }
+    if (!rounds) {
+      node.sink().put(sum);
+    } else if (magnitude <= node.arithmetic().largest) {
+      node.sink().put(node.computed(sum, node.arithmetic().ulps(count - 1, magnitude)));
+    } else {
+      node.sink().put(open_estimate(sum.value));
+    }
+  }
+}
+
+// StableHLO's operators neither broadcast nor take a scale.
+Operator stablehlo(std::string_view name, int code, double (*value)(double, double), double ulps) {
+  return binary({.name = name, .code = code, .types = kFloats | kAllIntegers, .quantized = {}},
+                {.value = value, .ulps = ulps, .broadcasting = Broadcasting::neither});
 }
 
 int add_version(const NodeView& node) {
@@ -68,10 +122,7 @@ const Registration kArithmetic{
             .version = add_version,
             .parameters = {power_of_two_parameter(), plain_parameter({i16})},
             .rounds = 3},
-           {.value = [](double a, double b) { return a + b; },
-            .ulps = 1,
-            .steps = sum_steps,
-            .activation = kActivation}),
+           {.value = add, .ulps = 1, .steps = sum_steps, .activation = kActivation}),
 
     binary({.name = "SUB",
             .code = 41,
@@ -92,10 +143,7 @@ const Registration kArithmetic{
             .version = mul_version,
             .parameters = {plain_parameter({i16})},
             .rounds = 3},
-           {.value = [](double a, double b) { return a * b; },
-            .ulps = 1,
-            .steps = product_steps,
-            .activation = kActivation}),
+           {.value = multiply, .ulps = 1, .steps = product_steps, .activation = kActivation}),
 
     binary({.name = "DIV",
             .code = 42,
@@ -105,8 +153,7 @@ const Registration kArithmetic{
             .rounds = 2},
            {.value = [](double a, double b) { return a / b; },
             .integer_value = [](double a, double b) { return std::trunc(a / b); },
-            .ulps = 2.5,  // Vulkan's.
-            .steps = [](const Evaluation&, double, double, double) { return 0.25; },
+            .ulps = 2.5,  // Vulkan's. It also covers an integer kernel's 31-bit reciprocal.
             .b = {.nonzero = true},
             .activation = kActivation}),
 
@@ -115,24 +162,37 @@ const Registration kArithmetic{
             .table = {76},
             .types = {f32, f16, i8, i32},
             .version = version_by_type({{i8, 2}})},
-           {.value = [](double a, double b) { return (a - b) * (a - b); },
-            .ulps = 3,  // The difference's error counts twice.
-            .steps = [](const Evaluation&, double, double, double) { return 0.25; }}),
+           {.value = squared_difference, .estimate = estimate_squared_difference}),
 
     binary({.name = "MAXIMUM",
             .code = 55,
             .table = {39},
             .types = kNumbers,
             .version = extremum_version},
-           {.value = [](double a, double b) { return larger({a}, {b}).value; }, .one_scale = true}),
+           {.value = maximum, .one_scale = true}),
 
-    binary(
-        {.name = "MINIMUM",
-         .code = 57,
-         .table = {39},
-         .types = kNumbers,
-         .version = extremum_version},
-        {.value = [](double a, double b) { return smaller({a}, {b}).value; }, .one_scale = true}),
+    binary({.name = "MINIMUM",
+            .code = 57,
+            .table = {39},
+            .types = kNumbers,
+            .version = extremum_version},
+           {.value = minimum, .one_scale = true}),
+
+    {.name = "ADD_N",
+     .code = 106,
+     .table = {82},
+     .types = {f32, f16, i32},
+     .parameters = {operand("a"), matching_operand("b", "a"),
+                    integer("count", {2, 3, 3, 4, 5, 8, 9, 17}).at_least(2)},
+     .adjust = [](Draw& draw) { fit_to_fixed_operand(draw, {"a", "b"}, false); },
+     .build = build_add_n,
+     .shapes = common_shape,
+     .reference = evaluate_add_n},
+
+    stablehlo("STABLEHLO_ADD", 163, add, 1),
+    stablehlo("STABLEHLO_MULTIPLY", 165, multiply, 1),
+    stablehlo("STABLEHLO_MAXIMUM", 166, maximum, 0),
+    stablehlo("STABLEHLO_MINIMUM", 181, minimum, 0),
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Functions that back ends approximate. docs/oracle.md gives the source of each bound.
+#include <numbers>
+
 #include "ops/shared/activation.h"
 #include "ops/shared/elementwise.h"
 
@@ -7,48 +9,230 @@ namespace {
 
 using enum ElementType;
 
-double exp_bound(const Point& p) { return p.ulps(p.arithmetic().exp_ulps + 2 * std::abs(p.x)); }
+constexpr Slot kApproximate{0, Slot::kByte};
+const Fill kPositive{.range = {0.001, 4}, .reach = 1e30};
+
+double exp_bound(double x, double y, const Arithmetic& arithmetic) {
+  return arithmetic.ulps(arithmetic.exp_ulps + 2 * std::abs(x), y);
+}
+
+double log_bound(double x, double y, const Arithmetic& arithmetic) {
+  const double near_one = arithmetic.half ? 0x1p-7 : 0x1p-21;
+  return std::max(arithmetic.ulps(5, y), x >= 0.5 && x <= 2 ? near_one : 0);
+}
+
+// That of exp(exponent · log |base|), as which Vulkan and WGSL define it.
+double power_bound(double base, double exponent, double y, const Arithmetic& arithmetic) {
+  if (base == 0 || y == 0) return 0;
+  const double log = std::log(std::abs(base));
+  return exp_bound(exponent * log, y, arithmetic) +
+         std::abs(y) * std::expm1(std::abs(exponent) * log_bound(std::abs(base), log, arithmetic));
+}
+
+double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+
+// What the approximate form of GELU takes the tanh of.
+double gelu_inner(double x) {
+  return std::numbers::sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x);
+}
+
+double gelu(double x, double approximate) {
+  return x *
+         (approximate != 0 ? logistic(2 * gelu_inner(x)) : std::erfc(-x / std::numbers::sqrt2) / 2);
+}
+
+double gelu_bound(const Point& p) {
+  const double gate_error =
+      p.option != 0 && p.x != 0
+          ? tanh_bound(gelu_inner(p.x), std::min(1.0, std::abs(2 * p.y / p.x - 1)), p.arithmetic)
+          : p.arithmetic.ulps(p.arithmetic.half ? 4 : 16, 1);
+  return gate_error * std::abs(p.x) / 2 + p.ulps(2);
+}
 
 // The output's 2^bits steps cover [low, 1).
 Quantization unit_output(ElementType type, double low) {
-  const TypeInfo& limits = info(type);
   if (type == i16) return {{0x1p-15F}, {0}};
   const double scale = (1 - low) / 256;
-  return {{static_cast<float>(scale)}, {static_cast<int64_t>(limits.lowest - low / scale)}};
+  return {{static_cast<float>(scale)}, {static_cast<int64_t>(info(type).lowest - low / scale)}};
+}
+
+Operator sinusoid(std::string_view name, int code, OptionsTable table,
+                  double (*value)(double, double)) {
+  const auto bound = [](const Point& p) {
+    return (p.arithmetic.half ? 0x1p-7 : 0x1p-11) + p.arithmetic.ulps(1, p.x);
+  };
+  return unary(
+      {.name = name,
+       .code = code,
+       .table = table,
+       .types = kFloats,
+       .version = version_by_type({{f16, 2}})},
+      {.value = value, .bound = bound, .input = {.range = symmetric(7), .reach = 1e6}, .slope = 1});
+}
+
+double power(double base, double exponent) { return std::pow(base, exponent); }
+
+Estimate estimate_power(const Pair& p) {
+  const Estimate y = through(power, p.a, p.b);
+  if (p.whole) return y;
+  // A negative base has no power where the exponent is in doubt.
+  if (p.a.low() <= 0 && p.b.radius != 0) return open_estimate(y.value);
+  return p.node.computed(
+      y, power_bound(p.a.value, p.b.value, std::abs(y.value) + y.radius, p.node.arithmetic()));
+}
+
+// Back ends have kernels of their own for the usual exponents. Only whole ones take any base.
+enum class Exponent : uint8_t { any, whole, square, cube, root, inverse_root };
+
+Parameter exponent_parameter() {
+  const auto code = [](Exponent exponent) { return static_cast<int>(exponent); };
+  return word("exponent", {{"any", code(Exponent::any), kAnyType, 4},
+                           {"whole", code(Exponent::whole), kFloats, 3},
+                           {"2", code(Exponent::square)},
+                           {"3", code(Exponent::cube)},
+                           {"0.5", code(Exponent::root), kFloats},
+                           {"-0.5", code(Exponent::inverse_root), kFloats}});
+}
+
+void tailor_power(const NodeBuilder& builder, BinaryFunction& function) {
+  const auto only = [](double value) { return Fill{.use = Fill::kFixed, .range = {value, value}}; };
+  const Fill any_base{.range = symmetric(is_float(builder.type()) ? 4 : 1), .reach = 1e4};
+  switch (builder.arguments().word<Exponent>("exponent")) {
+    case Exponent::any:
+      if (is_float(builder.type())) return;
+      function.b = indices_below(8);
+      break;
+    case Exponent::whole:
+      function.b.custom = [](Random& random, std::span<double> values) {
+        for (double& value : values) value = random.between(-4, 5);
+      };
+      break;
+    case Exponent::square:
+      function.b = only(2);
+      break;
+    case Exponent::cube:
+      function.b = only(3);
+      break;
+    case Exponent::root:
+      function.a.range.low = 0;
+      function.b = only(0.5);
+      return;
+    case Exponent::inverse_root:
+      function.b = only(-0.5);
+      return;
+  }
+  function.a = any_base;
+}
+
+double angle(double y, double x) { return std::atan2(y, x); }
+
+// The angle jumps across the negative x axis, where only a zero that was given has a known sign.
+Estimate estimate_angle(const Pair& p) {
+  const Estimate y = through(angle, p.a, p.b);
+  if (p.a.holds_zero() && p.b.low() <= 0 &&
+      (p.b.holds_zero() || p.a.radius != 0 || p.node.input(0).role == Role::computed)) {
+    return {y.value, 2 * std::numbers::pi, 2 * std::numbers::pi};
+  }
+  return p.node.rounded(y, p.node.arithmetic().half ? 5 : 4096);
 }
 
 const Registration kTranscendental{
     unary({.name = "EXP",
            .code = 47,
            .table = {33},
-           .types = {f32, f16, i8, i16},
+           .types = kFloats | kQuantized,
            .version = version_by_type({{i8, 2}, {i16, 2}})},
           {.value = [](double x, double) { return std::exp(x); },
-           .bound = exp_bound,
-           .steps = [](const Point&) { return 0x1p-8; },
-           .input = {.reach = 100}}),
+           .bound = [](const Point& p) { return exp_bound(p.x, p.y, p.arithmetic); },
+           .tabulated = true,
+           .input = {.reach = 128}}),
+
+    unary({.name = "LOG",
+           .code = 73,
+           .types = kFloats | kQuantized,
+           .version = version_by_type({{i8, 2}, {i16, 2}})},
+          {.value = [](double x, double) { return std::log(x); },
+           .bound = [](const Point& p) { return log_bound(p.x, p.y, p.arithmetic); },
+           .tabulated = true,
+           .input = kPositive}),
+
+    unary({.name = "SQRT",
+           .code = 75,
+           .types = kFloats | kQuantized,
+           .version = version_by_type({{i8, 2}, {i16, 2}})},
+          {.value = [](double x, double) { return std::sqrt(x); },
+           .bound = [](const Point& p) { return p.ulps(4.5); },
+           .tabulated = true,
+           .input = {.range = {0, 4}, .reach = 1e30}}),
+
+    unary({.name = "RSQRT",
+           .code = 76,
+           .types = kFloats | kQuantized,
+           .version = version_by_type({{i8, 2}, {i16, 3}})},
+          {.value = [](double x, double) { return 1 / std::sqrt(x); },
+           .bound = [](const Point& p) { return p.ulps(2); },
+           .tabulated = true,
+           .input = kPositive}),
+
+    unary({.name = "STABLEHLO_CBRT", .code = 208, .types = kFloats},
+          {.value = [](double x, double) { return std::cbrt(x); },
+           .bound = [](const Point& p) { return power_bound(p.x, 1.0 / 3, p.y, p.arithmetic); }}),
+
+    sinusoid("SIN", 66, {}, [](double x, double) { return std::sin(x); }),
+    sinusoid("COS", 108, {84}, [](double x, double) { return std::cos(x); }),
 
     unary({.name = "TANH",
            .code = 28,
            .types = kFloats | kQuantized,
            .version = version_by_type({{i8, 2}, {i16, 3}})},
           {.value = [](double x, double) { return std::tanh(x); },
-           .bound = [](const Point& p) { return tanh_bound(p.x, p.y, p.arithmetic()); },
-           .steps = [](const Point& p) { return p.node.output().type == i16 ? 3.7 : 0x1p-8; },
+           .bound = [](const Point& p) { return tanh_bound(p.x, p.y, p.arithmetic); },
+           .steps = [](const Point& p) { return p.output.type == i16 ? 3.7 : 0x1p-8; },
            .fixed_output = [](ElementType type) { return unit_output(type, -1); }}),
 
     unary({.name = "LOGISTIC",
            .code = 14,
            .types = kFloats | kQuantized,
            .version = version_by_type({{i8, 2}, {i16, 3}})},
-          {.value = [](double x, double) { return 1 / (1 + std::exp(-x)); },
+          {.value = [](double x, double) { return logistic(x); },
            .bound =
                [](const Point& p) {
-                 return tanh_bound(p.x / 2, 2 * p.y - 1, p.arithmetic()) / 2 +
+                 return tanh_bound(p.x / 2, 2 * p.y - 1, p.arithmetic) / 2 +
                         p.ulps(2 * (1 + std::min(std::abs(p.x), 20.0)));
                },
-           .steps = [](const Point& p) { return p.node.output().type == i16 ? 1.5 : 0x1p-8; },
+           .steps = [](const Point& p) { return p.output.type == i16 ? 1.5 : 0x1p-8; },
+           .input = {.range = symmetric(8)},
            .fixed_output = [](ElementType type) { return unit_output(type, 0); }}),
+
+    unary({.name = "ELU", .code = 111, .types = kFloats | kQuantized},
+          {.value = [](double x, double) { return x > 0 ? x : std::expm1(x); },
+           .bound =
+               [](const Point& p) {
+                 return p.x > 0 ? 0 : exp_bound(p.x, std::exp(p.x), p.arithmetic) + p.ulps(1);
+               },
+           .tabulated = true}),
+
+    unary({.name = "GELU",
+           .code = 150,
+           .table = {116},
+           .types = kFloats | kQuantized,
+           .version = version_by_type({{f16, 3}, {i8, 2}, {u8, 2}}),
+           .parameters = {flag("approximate").in(kApproximate)}},
+          {.value = gelu, .bound = gelu_bound, .tabulated = true}),
+
+    binary({.name = "POW",
+            .code = 78,
+            .table = {56},
+            .types = {f32, f16, i32},
+            .parameters = {exponent_parameter()}},
+           {.value = power,
+            .estimate = estimate_power,
+            .a = {.range = {0.001, 4}, .reach = 1e4},
+            .b = {.use = Fill::kWeights, .reach = 8},
+            .tailor = tailor_power}),
+
+    binary({.name = "ATAN2", .code = 156, .table = {122}, .types = kFloats},
+           {.value = angle, .estimate = estimate_angle, .broadcasting = Broadcasting::neither}),
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace opvet {
 namespace {
 
 constexpr int kForecastSamples = 8;
+constexpr Range kNoValues{INFINITY, -INFINITY};
 
 double sample(Range range, int i) {
   return range.low + (range.high - range.low) * i / kForecastSamples;
@@ -24,119 +25,197 @@ double first_option(const Options& options) {
   return options.entries().empty() ? 0 : options.entries().front().scalar;
 }
 
+double scale_or_zero(const Tensor& tensor) { return tensor.quantized() ? tensor.scale() : 0; }
+
 void build_unary(NodeBuilder& builder, const UnaryFunction& function) {
-  const Range input = builder.range(builder.input("in", {function.input}));
+  const TensorId input = builder.input("in", {function.input});
+  const Range values = builder.range(input);
   const double option = first_option(builder.options());
-  Range expected{INFINITY, -INFINITY};
-  for (int i = 0; i <= kForecastSamples; ++i)
-    include(expected, function.value(sample(input, i), option));
-  if (input.low < 0 && input.high > 0) include(expected, function.value(0, option));
-  if (builder.quantized() && function.fixed_output != nullptr) {
-    builder.output(builder.type(), or_unit(expected), function.fixed_output(builder.type()));
-  } else {
-    builder.output(or_unit(expected));
+  Range expected = kNoValues;
+  for (int i = 0; i <= kForecastSamples; ++i) {
+    include(expected, function.value(sample(values, i), option));
   }
+  if (values.low < 0 && values.high > 0) include(expected, function.value(0, option));
+  expected = function.slope != 0 ? symmetric(1) : or_unit(expected);
+
+  const Arguments& arguments = builder.arguments();
+  if (builder.quantized() && function.fixed_output != nullptr) {
+    builder.output(builder.type(), expected, function.fixed_output(builder.type()));
+  } else if (arguments.position_of("same_scale") && arguments.flag("same_scale")) {
+    builder.output(builder.type(), expected, builder.tensor(input).quantization);
+  } else {
+    builder.output(expected);
+  }
+}
+
+// A table has an entry for each 8-bit input. For 16 bits it has one for every 128th, as TOSA's
+// TABLE has, and kernels interpolate. The error is then the chord's distance from the function,
+// between entries that saturate. An entry may be moved by half of that distance at the middle of
+// its segment, to balance it, and may be sampled an input step away, where the slope is at most
+// twice the chord's. Rounding the entry and its correction, and scaling it, adds two steps.
+double table_steps(const UnaryFunction& function, const Point& p) {
+  if (info(p.input.type).bits <= 8) return 0x1p-8;
+  constexpr double kSegment = 128;
+  const double width = kSegment * p.input.scale();
+  const double first = std::floor(p.x / width);
+  const auto at = [&](double offset) { return function.value((first + offset) * width, p.option); };
+  const double start = at(0);
+  const double end = at(1);
+  const double sag =
+      std::max(std::abs((start + end) / 2 - at(0.5)), std::abs((end + at(2)) / 2 - at(1.5)));
+  const Range limits = representable(p.output);
+  const auto held = [&](double y) { return std::clamp(y, limits.low, limits.high); };
+  const double chord = std::lerp(held(start), held(end), p.x / width - first);
+  const double error = std::abs(chord - held(p.y)) + sag / 2 + 2 * std::abs(end - start) / kSegment;
+  return std::isfinite(error) ? 2 + error / p.output.scale() : INFINITY;
+}
+
+double unary_steps(const UnaryFunction& function, const Point& p) {
+  if (function.tabulated) return table_steps(function, p);
+  if (function.steps != nullptr) return function.steps(p);
+  return double_rounding_steps(p.input.scale() / p.output.scale());
 }
 
 void evaluate_unary(const Evaluation& node, const UnaryFunction& function) {
   const double option = first_option(node.options());
   const auto f = [&](double x) { return function.value(x, option); };
+  if (function.jumps) return put_each(node, [&](Estimate x) { return through_steps(f, x); });
+
+  const Tensor& input = node.input();
   const Tensor& output = node.output();
   const bool rounds = function.bound != nullptr && (is_float(output.type) || output.quantized());
-  const bool rescales = output.quantized() && (function.bound != nullptr ||
-                                               output.quantization != node.input().quantization);
+  const bool rescales = input.quantized() && output.quantized() &&
+                        (rounds || output.quantization != input.quantization);
   put_each(node, [&](Estimate x) {
-    if (function.jumps) return through_steps(f, x);
     Estimate y = function.slope != 0 && x.radius != 0
                      ? Estimate{f(x.value), function.slope * x.radius, function.slope * x.sigma}
                      : through(f, x);
-    const Point point{x.value, y.value, option, node};
+    const Point point{x.value, y.value, option, node.arithmetic(), input, output};
     if (rounds) {
+      double bound = function.bound(point);
       // The error is that of the function at the back end's own input.
-      const Point farthest{x.value + std::copysign(x.radius, x.value), std::abs(y.value) + y.radius,
-                           option, node};
-      y = node.computed(y, x.radius == 0
-                               ? function.bound(point)
-                               : std::max(function.bound(point), function.bound(farthest)));
+      for (const double side : {-1, 1}) {
+        if (x.radius == 0) break;
+        Point moved = point;
+        moved.x += side * x.radius;
+        moved.y += std::copysign(y.radius, y.value);
+        bound = std::max(bound, function.bound(moved));
+      }
+      y = node.computed(y, bound);
     }
-    if (!rescales) return y;
-    return with_error(y, output.scale() * (function.steps != nullptr
-                                               ? function.steps(point)
-                                               : requantize_steps(node.input(), output, x.value)));
+    return rescales ? with_error(y, output.scale() * unary_steps(function, point)) : y;
   });
 }
 
-void build_binary(NodeBuilder& builder, const BinaryFunction& function) {
+Range forecast(const BinaryFunction& function, Range a, Range b) {
+  if (function.value == nullptr) return symmetric(2 * std::max(a.magnitude(), b.magnitude()));
+  Range expected = kNoValues;
+  for (int k = 0; k <= kForecastSamples; ++k) {
+    const double second = sample(b, k);
+    if (function.b.nonzero && std::abs(second) < b.magnitude() / 16) continue;
+    // Functions turn where the first argument is zero or meets the second.
+    for (const double first : {a.low, a.high, 0.0, second}) {
+      include(expected, function.value(std::min(std::max(first, a.low), a.high), second));
+    }
+  }
+  return or_unit(expected);
+}
+
+void build_binary(NodeBuilder& builder, BinaryFunction function) {
+  if (function.tailor != nullptr) function.tailor(builder, function);
   Input second{function.b};
-  const double ratio = builder.arguments().real("b_mag");
-  second.fill.range = second.fill.range.times(second.fill.use == Fill::kValues ? ratio : 1);
+  if (function.b.use == Fill::kValues) {
+    second.fill.range = second.fill.range.times(builder.arguments().real("b_mag"));
+  }
   const TensorId a = builder.input("a", {function.a});
   if (function.one_scale && builder.quantized()) second.like = a;
   const TensorId b = builder.input("b", second);
   if (function.output_type) {
     builder.output(*function.output_type, {0, 1});
-    return;
+  } else if (second.like != kAbsent) {
+    builder.output(builder.type(), forecast(function, builder.range(a), builder.range(b)),
+                   builder.tensor(a).quantization);
+  } else {
+    const Range expected = forecast(function, builder.range(a), builder.range(b));
+    builder.output(function.activation ? activated_range(builder, expected) : expected);
   }
-  if (second.like != kAbsent) {
-    builder.output_like(a);
-    return;
+}
+
+// An integer that overflows is not brought back by an activation.
+void open_overflows(const Tile& tile, const TypeInfo& type) {
+  for (size_t i = 0; i < tile.size; ++i) {
+    if (tile[i].low() < type.lowest || tile[i].high() > type.highest) tile.set(i, open_estimate());
   }
-  Range expected{INFINITY, -INFINITY};
-  for (int i = 0; i <= kForecastSamples; i += kForecastSamples / 2) {
-    for (int k = 0; k <= kForecastSamples; ++k) {
-      const double divisor = sample(builder.range(b), k);
-      if (function.b.nonzero && std::abs(divisor) < builder.range(b).magnitude() / 16) continue;
-      include(expected, function.value(sample(builder.range(a), i), divisor));
-    }
-  }
-  builder.output(function.activation ? activated_range(builder, or_unit(expected))
-                                     : or_unit(expected));
 }
 
 void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
   const Tensor& output = node.output();
-  const bool integers = !is_float(node.input().type) && !node.input().quantized();
+  Pair pair{.node = node,
+            .whole = !is_float(node.input().type) && !node.input().quantized(),
+            .a_scale = scale_or_zero(node.input(0)),
+            .b_scale = scale_or_zero(node.input(1)),
+            .output_scale = scale_or_zero(output)};
   const auto f =
-      integers && function.integer_value != nullptr ? function.integer_value : function.value;
-  const bool rounds = !integers && function.ulps != 0;
-  const bool rescales = output.quantized() && function.steps != nullptr;
+      pair.whole && function.integer_value != nullptr ? function.integer_value : function.value;
+  const Arithmetic arithmetic = node.arithmetic();
+  const bool rounds = !pair.whole && function.ulps != 0;
+  const bool exact_inputs = node.operand(0).exact() && node.operand(1).exact();
+  const double rescaling_error =
+      output.quantized() && function.steps != nullptr ? output.scale() * function.steps(pair) : 0;
   const Activation activation =
       function.activation ? activation_in(node, *function.activation) : Activation::none;
 
-  StridedReader read_a(node.operand(0), output.shape);
-  StridedReader read_b(node.operand(1), output.shape);
-  TileBuffer a_buffer;
-  TileBuffer b_buffer;
-  TileBuffer y_buffer;
-  const size_t size = output.size();
-  for (size_t done = 0; done < size; done += kTileSize) {
-    const Tile a = a_buffer.tile(size - done);
-    const Tile b = b_buffer.tile(size - done);
-    const Tile y = y_buffer.tile(size - done);
-    read_a.read(a);
-    read_b.read(b);
-    for (size_t i = 0; i < y.size; ++i) {
-      if (function.estimate != nullptr) {
-        y.set(i, function.estimate(node, a[i], b[i]));
-      } else {
-        const Estimate exact = through(f, a[i], b[i]);
-        y.set(i, rounds ? node.rounded(exact, function.ulps) : exact);
-      }
-    }
-    // An integer that overflows is not brought back by the activation.
-    if (integers && activation != Activation::none) {
-      const TypeInfo& type = info(output.type);
+  put_combined(node, broadcasting_strides(node), [&](std::span<const Tile> inputs, const Tile& y) {
+    const Tile a = inputs[0];
+    const Tile b = inputs[1];
+    if (function.estimate != nullptr) {
       for (size_t i = 0; i < y.size; ++i) {
-        if (y.value[i] < type.lowest || y.value[i] > type.highest) y.set(i, open_estimate());
+        pair.a = a[i];
+        pair.b = b[i];
+        y.set(i, function.estimate(pair));
+      }
+    } else if (exact_inputs) {
+      const double relative = rounds ? function.ulps * arithmetic.epsilon() : 0;
+      for (size_t i = 0; i < y.size; ++i) {
+        const double value = f(a.value[i], b.value[i]);
+        const double bound = rounds ? relative * std::abs(value) + arithmetic.floor : 0;
+        y.set(i, {value, bound, bound});
+      }
+    } else {
+      for (size_t i = 0; i < y.size; ++i) {
+        const Estimate moved = through(f, a[i], b[i]);
+        y.set(i, rounds ? node.rounded(moved, function.ulps) : moved);
       }
     }
-    activate(y, activation, node.arithmetic());
-    for (size_t i = 0; rescales && i < y.size; ++i) {
-      y.set(i, with_error(y[i], output.scale() *
-                                    function.steps(node, a.value[i], b.value[i], y.value[i])));
-    }
-    node.sink().put(y);
+    if (pair.whole && activation != Activation::none) open_overflows(y, info(output.type));
+    activate(y, activation, arithmetic);
+    if (rescaling_error == 0) return;
+    for (size_t i = 0; i < y.size; ++i) y.set(i, with_error(y[i], rescaling_error));
+  });
+}
+
+bool is_fixed(Draw& draw, std::string_view name) {
+  return draw.arguments().at(name).source || !draw.was_drawn(name);
+}
+
+void adjust_binary(Draw& draw, Broadcasting broadcasting) {
+  Arguments& arguments = draw.arguments();
+  // One tensor may be both operands.
+  if (!is_fixed(draw, "a") && arguments.list("a") != arguments.list("b")) {
+    fit_to_fixed_operand(draw, {"b", "a"}, broadcasting == Broadcasting::either);
   }
+  if (broadcasting != Broadcasting::second || is_fixed(draw, "a") || is_fixed(draw, "b")) return;
+  const Shape full = broadcast(arguments.list("a"), arguments.list("b"));
+  if (arguments.list("b") == full) arguments.at("b") = arguments.list("a");
+  arguments.at("a") = full;
+}
+
+Shapes binary_shapes(const NodeView& node, Broadcasting broadcasting) {
+  if (broadcasting == Broadcasting::neither) return common_shape(node);
+  const Shape shape = broadcast(node.shape(0), node.shape(1));
+  require(broadcasting == Broadcasting::either || shape == node.shape(0),
+          "the second operand must broadcast to the shape of the first");
+  return {shape};
 }
 
 }  // namespace
@@ -152,14 +231,26 @@ Operator unary(Operator op, UnaryFunction function) {
   return op;
 }
 
+Parameter same_scale_parameter() { return flag("same_scale", 4).only_for(kQuantized); }
+
 Operator binary(Operator op, BinaryFunction function) {
-  op.parameters.insert(op.parameters.begin(),
-                       {operand("a"), broadcasting_operand("b", "a"),
-                        real("b_mag", {1, 1, 1, 1, 1, 1, 0.3F, 4, 0.02F, 100, 1e-5F})
-                            .only_for(function.one_scale ? kFloats | kIntegers : kNumbers)});
+  const Broadcasting broadcasting = function.broadcasting;
+  if (function.b.use == Fill::kValues) {
+    op.parameters.insert(
+        op.parameters.begin(),
+        real("b_mag", {1, 1, 1, 1, 1, 1, 0.3F, 4, 0.02F, 100, 1e-5F})
+            .only_for(function.one_scale ? kFloats | kIntegers : kFloats | kAllIntegers));
+  }
+  op.parameters.insert(op.parameters.begin(), {operand("a"), broadcasting == Broadcasting::neither
+                                                                 ? matching_operand("b", "a")
+                                                                 : broadcasting_operand("b", "a")});
   if (function.activation) op.parameters.push_back(activation_parameter(*function.activation));
+  op.adjust = [broadcasting, own = std::move(op.adjust)](Draw& draw) {
+    adjust_binary(draw, broadcasting);
+    if (own) own(draw);
+  };
   op.build = [function](NodeBuilder& builder) { build_binary(builder, function); };
-  op.shapes = [](const NodeView& node) { return Shapes{broadcast(node.shape(0), node.shape(1))}; };
+  op.shapes = [broadcasting](const NodeView& node) { return binary_shapes(node, broadcasting); };
   op.rescales = !function.one_scale && !function.output_type;
   op.reference = [function = std::move(function)](const Evaluation& node) {
     evaluate_binary(node, function);
@@ -167,8 +258,72 @@ Operator binary(Operator op, BinaryFunction function) {
   return op;
 }
 
+Parameter matching_operand(std::string_view name, std::string_view other) {
+  return drawn(
+      name, Parameter::kOperand,
+      [other](Draw& draw) { return Value(draw.arguments().list(other)); }, 0);
+}
+
+void fit_to_fixed_operand(Draw& draw, std::initializer_list<std::string_view> names,
+                          bool broadcasts) {
+  const auto* fixed = std::ranges::find_if(names, [&](auto name) { return is_fixed(draw, name); });
+  if (fixed == names.end()) return;
+  Value model = draw.arguments().at(*fixed);
+  model.source.emplace();  // So that drawing leaves it as it is.
+  for (const std::string_view name : names) {
+    if (is_fixed(draw, name)) continue;
+    draw.arguments().at(name) = broadcasts ? draw_broadcasting_shape(draw, model) : model.list;
+  }
+}
+
+std::vector<Dims> broadcasting_strides(const NodeView& node) {
+  std::vector<Dims> strides(node.input_count());
+  for (int i = 0; i < node.input_count(); ++i) {
+    strides[i] = broadcast_strides(node.shape(i), node.output().shape);
+  }
+  return strides;
+}
+
+void put_combined(const Evaluation& node, std::span<const Dims> strides,
+                  FunctionRef<void(std::span<const Tile> inputs, const Tile& output)> combine) {
+  constexpr size_t kMostInputs = 3;
+  require(strides.size() <= kMostInputs, "it has too many inputs");
+  std::array<std::optional<StridedReader>, kMostInputs> readers;
+  std::array<TileBuffer, kMostInputs + 1> buffers;
+  std::array<Tile, kMostInputs> inputs;
+  const Tensor& output = node.output();
+  for (int i = 0; i < strides.size(); ++i) {
+    readers[i].emplace(node.operand(i), output.shape, strides[i]);
+  }
+  const size_t size = output.size();
+  for (size_t done = 0; done < size; done += kTileSize) {
+    for (size_t i = 0; i < strides.size(); ++i) {
+      inputs[i] = buffers[i].tile(size - done);
+      readers[i]->read(inputs[i]);
+    }
+    const Tile result = buffers.back().tile(size - done);
+    combine({inputs.data(), strides.size()}, result);
+    node.sink().put(result);
+  }
+}
+
+Shapes common_shape(const NodeView& node) {
+  for (int i = 1; i < node.input_count(); ++i) {
+    require(node.shape(i) == node.shape(), "its operands must have one shape, not {} and {}",
+            to_string(node.shape()), to_string(node.shape(i)));
+  }
+  return {node.shape()};
+}
+
 bool broadcasts_past_rank_4(const NodeView& node) {
   return node.shape(0) != node.shape(1) && std::max(node.shape(0).size(), node.shape(1).size()) > 4;
+}
+
+double wrapped(int64_t value, const TypeInfo& type) {
+  const int spare = 64 - type.bits;
+  const uint64_t at_top = static_cast<uint64_t>(value) << spare;
+  return type.lowest < 0 ? static_cast<double>(static_cast<int64_t>(at_top) >> spare)
+                         : static_cast<double>(at_top >> spare);
 }
 
 }  // namespace opvet
