@@ -181,7 +181,7 @@ const Registration kArithmetic{
     {.name = "ADD_N",
      .code = 106,
      .table = {82},
-     .types = {f32, f16, i32},
+     .types = {f32, i32},
      .parameters = {operand("a"), matching_operand("b", "a"),
                     integer("count", {2, 3, 3, 4, 5, 8, 9, 17}).at_least(2)},
      .adjust = [](Draw& draw) { fit_to_fixed_operand(draw, {"a", "b"}, false); },

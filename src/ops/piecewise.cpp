@@ -29,7 +29,7 @@ Operator rounding(std::string_view name, int code, double (*value)(double, doubl
 
 int abs_version(const NodeView& node) {
   if (node.input().type == i16) return node.input().quantized() ? 3 : 4;
-  return version_by_type({{i32, 5}, {i8, 2}, {u8, 2}})(node);
+  return version_by_type({{i32, 5}, {i8, 2}})(node);
 }
 
 // As for requantising, with a multiplier for each side of zero.
@@ -41,6 +41,11 @@ double leaky_steps(const Point& p) {
 
 double prelu_steps(const Pair& p) {
   return double_rounding_steps(std::max(1.0, p.b_scale) * p.a_scale / p.output_scale);
+}
+
+// Like weights, the slopes have 8 bits where the values have 16.
+void narrow_the_slopes(const NodeBuilder& builder, BinaryFunction& function) {
+  if (builder.type() == i16) function.b_type = i8;
 }
 
 // Models hold the slopes as a constant far more often than not.
@@ -60,14 +65,14 @@ double hard_swish_bound(const Point& p) {
 // 1.5 units, and the 15-bit multiplier and gate lose 3.5 more at the far end of the range.
 double hard_swish_steps(const Point& p) {
   const double units = 1.5 + 3.5 * std::abs(p.x) / (256 * p.input.scale());
-  return 0x1p-8 + units * p.input.scale() / (64 * p.output.scale());
+  return kTableSteps + units * p.input.scale() / (64 * p.output.scale());
 }
 
 const Registration kPiecewise{
     unary({.name = "ABS",
            .code = 101,
            .table = {78},
-           .types = kFloats | kQuantized | TypeSet{i32},
+           .types = {f32, f16, i8, i16, i32},
            .version = abs_version,
            .parameters = {flag("plain", 5).only_for({i16}), same_scale_parameter()}},
           {.value = [](double x, double) { return std::abs(x); }}),
@@ -75,19 +80,19 @@ const Registration kPiecewise{
     unary({.name = "NEG",
            .code = 59,
            .table = {42},
-           .types = kNumbers,
-           .parameters = {same_scale_parameter()}},
+           .types = {f32, f16, i8, i16, i32, i64},
+           .quantized = {}},
           {.value = [](double x, double) { return -x; }}),
 
     unary({.name = "SIGN",
            .code = 158,
            .table = {123},
-           .types = {f32, f16, i32},
+           .types = {f32, i32},
            .version = version_by_type({{i32, 2}})},
           {.value = [](double x, double) { return x == 0 ? 0 : x / std::abs(x); }, .jumps = true}),
 
-    unary({.name = "SQUARE", .code = 92, .table = {66}, .types = kFloats | kQuantized},
-          {.value = [](double x, double) { return x * x; }, .bound = one_ulp, .tabulated = true}),
+    unary({.name = "SQUARE", .code = 92, .table = {66}, .types = kFloats},
+          {.value = [](double x, double) { return x * x; }, .bound = one_ulp}),
 
     rounding("FLOOR", 8, [](double x, double) { return std::floor(x); }),
     rounding("CEIL", 104, [](double x, double) { return std::ceil(x); }),
@@ -101,8 +106,8 @@ const Registration kPiecewise{
            .parameters = {same_scale_parameter()}},
           {.value = [](double x, double) { return std::max(x, 0.0); }}),
     clipped<0, 6>("RELU6", 21, kFloats | kQuantized, version_by_type({{i16, 3}, {i8, 2}})),
-    clipped<-1, 1>("RELU_N1_TO_1", 20, kFloats | kQuantized),
-    clipped<0, 1>("RELU_0_TO_1", 152, kFloats | kQuantized),
+    clipped<-1, 1>("RELU_N1_TO_1", 20, {f32, f16, i8, u8}),
+    clipped<0, 1>("RELU_0_TO_1", 152, {f32, i8, u8}),
 
     unary(
         {.name = "LEAKY_RELU",
@@ -126,9 +131,10 @@ const Registration kPiecewise{
             .ulps = 1,
             .steps = prelu_steps,
             .b = {.range = {-1.5, 1.5}},
-            .broadcasting = Broadcasting::second}),
+            .broadcasting = Broadcasting::second,
+            .tailor = narrow_the_slopes}),
 
-    unary({.name = "HARD_SWISH", .code = 117, .table = {91}, .types = kFloats | kQuantized},
+    unary({.name = "HARD_SWISH", .code = 117, .table = {91}, .types = {f32, f16, i8, u8}},
           {.value = [](double x, double) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; },
            .bound = hard_swish_bound,
            .steps = hard_swish_steps}),
@@ -136,7 +142,7 @@ const Registration kPiecewise{
     {.name = "ZEROS_LIKE",
      .code = 93,
      .table = {67},
-     .types = kFloats | kIntegers,
+     .types = {f32, i32, i64},
      .parameters = {operand("in")},
      .build =
          [](NodeBuilder& builder) {

@@ -3,6 +3,7 @@
 
 #include "ops/shared/activation.h"
 #include "ops/shared/elementwise.h"
+#include "ops/shared/fixed_point.h"
 
 namespace opvet {
 namespace {
@@ -12,7 +13,9 @@ using enum ElementType;
 constexpr Slot kApproximate{0, Slot::kByte};
 const Fill kPositive{.range = {0.001, 4}, .reach = 1e30};
 
+// Kernels scale by the nearest power of two, which in the format's last octave may overflow.
 double exp_bound(double x, double y, const Arithmetic& arithmetic) {
+  if (std::abs(y) > arithmetic.largest / 2) return INFINITY;
   return arithmetic.ulps(arithmetic.exp_ulps + 2 * std::abs(x), y);
 }
 
@@ -140,7 +143,7 @@ const Registration kTranscendental{
     unary({.name = "EXP",
            .code = 47,
            .table = {33},
-           .types = kFloats | kQuantized,
+           .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 2}})},
           {.value = [](double x, double) { return std::exp(x); },
            .bound = [](const Point& p) { return exp_bound(p.x, p.y, p.arithmetic); },
@@ -149,7 +152,7 @@ const Registration kTranscendental{
 
     unary({.name = "LOG",
            .code = 73,
-           .types = kFloats | kQuantized,
+           .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 2}})},
           {.value = [](double x, double) { return std::log(x); },
            .bound = [](const Point& p) { return log_bound(p.x, p.y, p.arithmetic); },
@@ -158,7 +161,7 @@ const Registration kTranscendental{
 
     unary({.name = "SQRT",
            .code = 75,
-           .types = kFloats | kQuantized,
+           .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 2}})},
           {.value = [](double x, double) { return std::sqrt(x); },
            .bound = [](const Point& p) { return p.ulps(4.5); },
@@ -167,7 +170,7 @@ const Registration kTranscendental{
 
     unary({.name = "RSQRT",
            .code = 76,
-           .types = kFloats | kQuantized,
+           .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 3}})},
           {.value = [](double x, double) { return 1 / std::sqrt(x); },
            .bound = [](const Point& p) { return p.ulps(2); },
@@ -187,7 +190,7 @@ const Registration kTranscendental{
            .version = version_by_type({{i8, 2}, {i16, 3}})},
           {.value = [](double x, double) { return std::tanh(x); },
            .bound = [](const Point& p) { return tanh_bound(p.x, p.y, p.arithmetic); },
-           .steps = [](const Point& p) { return p.output.type == i16 ? 3.7 : 0x1p-8; },
+           .steps = [](const Point& p) { return p.output.type == i16 ? 3.7 : kTableSteps; },
            .fixed_output = [](ElementType type) { return unit_output(type, -1); }}),
 
     unary({.name = "LOGISTIC",
@@ -200,11 +203,11 @@ const Registration kTranscendental{
                  return tanh_bound(p.x / 2, 2 * p.y - 1, p.arithmetic) / 2 +
                         p.ulps(2 * (1 + std::min(std::abs(p.x), 20.0)));
                },
-           .steps = [](const Point& p) { return p.output.type == i16 ? 1.5 : 0x1p-8; },
+           .steps = [](const Point& p) { return p.output.type == i16 ? 1.5 : kTableSteps; },
            .input = {.range = symmetric(8)},
            .fixed_output = [](ElementType type) { return unit_output(type, 0); }}),
 
-    unary({.name = "ELU", .code = 111, .types = kFloats | kQuantized},
+    unary({.name = "ELU", .code = 111, .types = {f32, f16, i8}},
           {.value = [](double x, double) { return x > 0 ? x : std::expm1(x); },
            .bound =
                [](const Point& p) {
@@ -223,7 +226,7 @@ const Registration kTranscendental{
     binary({.name = "POW",
             .code = 78,
             .table = {56},
-            .types = {f32, f16, i32},
+            .types = {f32, i32},
             .parameters = {exponent_parameter()}},
            {.value = power,
             .estimate = estimate_power,

@@ -48,13 +48,11 @@ void build_unary(NodeBuilder& builder, const UnaryFunction& function) {
   }
 }
 
-// A table has an entry for each 8-bit input. For 16 bits it has one for every 128th, as TOSA's
-// TABLE has, and kernels interpolate. The error is then the chord's distance from the function,
-// between entries that saturate. An entry may be moved by half of that distance at the middle of
-// its segment, to balance it, and may be sampled an input step away, where the slope is at most
-// twice the chord's. Rounding the entry and its correction, and scaling it, adds two steps.
-double table_steps(const UnaryFunction& function, const Point& p) {
-  if (info(p.input.type).bits <= 8) return 0x1p-8;
+// For 16 bits a table has an entry for every 128th input, as TOSA's TABLE has, and kernels
+// interpolate between entries that saturate. An entry may be moved by half of the chord's sag, to
+// balance it, and may be sampled an input step away, where the slope is at most twice the chord's.
+// Rounding the entry and its correction, and scaling it, adds two steps.
+Estimate interpolated(const UnaryFunction& function, const Point& p, Estimate y) {
   constexpr double kSegment = 128;
   const double width = kSegment * p.input.scale();
   const double first = std::floor(p.x / width);
@@ -63,17 +61,27 @@ double table_steps(const UnaryFunction& function, const Point& p) {
   const double end = at(1);
   const double sag =
       std::max(std::abs((start + end) / 2 - at(0.5)), std::abs((end + at(2)) / 2 - at(1.5)));
+  const double shift = sag / 2 + 2 * std::abs(end - start) / kSegment + 2 * p.output.scale();
+
   const Range limits = representable(p.output);
-  const auto held = [&](double y) { return std::clamp(y, limits.low, limits.high); };
-  const double chord = std::lerp(held(start), held(end), p.x / width - first);
-  const double error = std::abs(chord - held(p.y)) + sag / 2 + 2 * std::abs(end - start) / kSegment;
-  return std::isfinite(error) ? 2 + error / p.output.scale() : INFINITY;
+  const auto held = [&](double value) { return std::clamp(value, limits.low, limits.high); };
+  const auto chord = [&](double by) {
+    return std::lerp(held(start + by), held(end + by), p.x / width - first);
+  };
+  y.value = held(y.value);
+  return with_error(y, farthest(y.value, {chord(-shift), chord(shift)}));
 }
 
-double unary_steps(const UnaryFunction& function, const Point& p) {
-  if (function.tabulated) return table_steps(function, p);
-  if (function.steps != nullptr) return function.steps(p);
-  return double_rounding_steps(p.input.scale() / p.output.scale());
+// Adds what a quantised kernel's integer arithmetic may lose.
+Estimate with_integer_error(const UnaryFunction& function, const Point& p, Estimate y) {
+  const double step = p.output.scale();
+  if (function.tabulated) {
+    return info(p.input.type).bits > 8 ? interpolated(function, p, y)
+                                       : with_error(y, kTableSteps * step);
+  }
+  return with_error(
+      y, step * (function.steps != nullptr ? function.steps(p)
+                                           : double_rounding_steps(p.input.scale() / step)));
 }
 
 void evaluate_unary(const Evaluation& node, const UnaryFunction& function) {
@@ -103,7 +111,7 @@ void evaluate_unary(const Evaluation& node, const UnaryFunction& function) {
       }
       y = node.computed(y, bound);
     }
-    return rescales ? with_error(y, output.scale() * unary_steps(function, point)) : y;
+    return rescales ? with_integer_error(function, point, y) : y;
   });
 }
 
@@ -123,7 +131,7 @@ Range forecast(const BinaryFunction& function, Range a, Range b) {
 
 void build_binary(NodeBuilder& builder, BinaryFunction function) {
   if (function.tailor != nullptr) function.tailor(builder, function);
-  Input second{function.b};
+  Input second{.fill = function.b, .type = function.b_type};
   if (function.b.use == Fill::kValues) {
     second.fill.range = second.fill.range.times(builder.arguments().real("b_mag"));
   }

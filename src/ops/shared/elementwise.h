@@ -66,11 +66,12 @@ struct BinaryFunction {
   double (*steps)(const Pair&) = nullptr;
   Fill a;
   Fill b;
+  std::optional<ElementType> b_type;  // If not the case's.
   Broadcasting broadcasting = Broadcasting::either;
   std::optional<Slot> activation;
   bool one_scale = false;  // Both inputs and the output share their quantisation.
   std::optional<ElementType> output_type;
-  // Changes the fills or `one_scale` to suit one case.
+  // Changes the fills, `b_type` or `one_scale` to suit one case.
   void (*tailor)(const NodeBuilder&, BinaryFunction&) = nullptr;
 };
 
