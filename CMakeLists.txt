@@ -23,6 +23,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+add_library(opvet_plugin_api INTERFACE)
+target_include_directories(opvet_plugin_api INTERFACE include)
+
 include(cmake/module.cmake)
 foreach(folder graph tflite oracle ops cases subjects worker settings report check cli)
   add_subdirectory(src/${folder})

@@ -27,7 +27,7 @@ int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
   print_row("opvet", opvet_version());
   if (!first.worker.launcher.empty()) print_row("launcher", first.worker.launcher);
   print_row("worker", first.worker.worker);
-  print_row("runtime", first.spec.runtime);
+  if (flags.plugin.empty()) print_row("runtime", first.spec.runtime);
 
   const std::vector<std::string> names =
       flags.names_a_subject() ? std::vector{flags.subject} : subject_names();
@@ -36,7 +36,8 @@ int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
   for (const std::string& name : names) {
     SubjectFlags one = flags;
     one.subject = name;
-    const std::string label = name.empty() ? "delegate" : name;
+    const char* kind = flags.plugin.empty() ? "delegate" : "plug-in";
+    const std::string label = name.empty() ? kind : name;
     try {
       const SubjectInfo info = open(choose_subject(one), stop);
       print_row(label, "found: " + describe(info));

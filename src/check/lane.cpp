@@ -82,7 +82,7 @@ std::optional<Lane::Entry> Lane::draw() {
     fail("cannot make the case '{}': {}", line, error.what());
   }
   entry.bytes = bytes_of(entry.trial->job());
-  if (!settings.dump_model_dir.empty()) {
+  if (!settings.dump_model_dir.empty() && !entry.trial->job().model.empty()) {
     entry.model = dump_model(settings.dump_model_dir, line, entry.trial->job().model);
   }
   return entry;

@@ -34,6 +34,7 @@ JsonObject subject_json(const SubjectSpec& spec, const SubjectInfo& info) {
       .add_unless_empty("options", options)
       .add("threads", spec.threads)
       .add("fresh_delegate", spec.fresh_delegate);
+  if (info.emulated) json.add("emulated", true);
   if (spec.xnnpack_flags != 0) json.add("xnnpack_flags", spec.xnnpack_flags);
   return json;
 }
@@ -74,7 +75,7 @@ JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
       .add("runtime", JsonObject()
                           .add("name", info.runtime)
                           .add_unless_empty("version", info.runtime_version)
-                          .add("library", subject.spec.runtime))
+                          .add_unless_empty("library", subject.spec.runtime))
       .add("subject", subject_json(subject.spec, info))
       .add("profile", JsonObject()
                           .add("precision", name_of(subject.profile.precision))

@@ -38,10 +38,11 @@ auto parse_options(std::string_view text, std::string_view flag) {
 }
 
 SubjectSpec named_subject(const SubjectFlags& flags) {
-  const int named =
-      !flags.subject.empty() + !flags.settings_file.empty() + !flags.external_delegate_path.empty();
+  const int named = !flags.subject.empty() + !flags.settings_file.empty() +
+                    !flags.external_delegate_path.empty() + !flags.plugin.empty();
   require(named <= 1,
-          "--subject, --stable_delegate_settings_file and --external_delegate_path each name a "
+          "--subject, --stable_delegate_settings_file, --external_delegate_path and --plugin each "
+          "name a "
           "subject; give only one");
   require(flags.external_delegate_options.empty() || !flags.external_delegate_path.empty(),
           "--external_delegate_options needs --external_delegate_path");
@@ -51,6 +52,11 @@ SubjectSpec named_subject(const SubjectFlags& flags) {
     spec.kind = SubjectKind::external;
     spec.library = flags.external_delegate_path;
     spec.options = parse_options(flags.external_delegate_options, "--external_delegate_options");
+  } else if (!flags.plugin.empty()) {
+    require(flags.runtime.empty(), "a plug-in needs no runtime; leave out --runtime");
+    spec.kind = SubjectKind::plugin;
+    // The loader would look for a bare name in the system's folders.
+    spec.library = flags.plugin.find('/') == std::string::npos ? "./" + flags.plugin : flags.plugin;
   } else if (!flags.subject.empty()) {
     spec.kind = parse_kind(flags.subject);
     if (spec.kind == SubjectKind::gpu) spec.precision = Precision::fp16;
@@ -83,13 +89,26 @@ void offer_software_gpu() {
   if (std::filesystem::exists(driver)) setenv("VK_ADD_DRIVER_FILES", driver.c_str(), 0);
 }
 
+Profile default_profile(const SubjectChoice& choice) {
+  Profile profile{choice.spec.precision, choice.on_cpu() ? Rounding::strict : Rounding::faithful};
+  if (choice.spec.kind != SubjectKind::plugin) return profile;
+  const SubjectInfo info = make_worker_executor(choice.spec, choice.worker)->info();
+  try {
+    if (!info.precision.empty()) profile.precision = parse_precision(info.precision);
+    if (!info.rounding.empty()) profile.rounding = parse_rounding(info.rounding);
+    for (const std::string_view trait : split(info.traits, ", ")) add_trait(profile, trait);
+  } catch (const Error& error) {
+    fail("the plug-in {} declares an {}", choice.spec.library, error.what());
+  }
+  return profile;
+}
+
 Profile choose_profile(const SubjectFlags& flags, const SubjectChoice& choice) {
-  Profile profile;
-  profile.precision = flags.allow_fp16 ? Precision::fp16 : choice.spec.precision;
+  Profile profile = default_profile(choice);
+  if (flags.allow_fp16) profile.precision = Precision::fp16;
   if (!flags.precision.empty()) profile.precision = parse_precision(flags.precision);
   require(!flags.allow_fp16 || profile.precision == Precision::fp16,
           "--allow_fp16_precision_for_fp32 means --precision fp16; give only one of them");
-  profile.rounding = choice.on_cpu() ? Rounding::strict : Rounding::faithful;
   if (!flags.rounding.empty()) profile.rounding = parse_rounding(flags.rounding);
   for (const std::string& trait : flags.traits) add_trait(profile, trait);
   return profile;
@@ -113,7 +132,7 @@ SubjectChoice choose_subject(const SubjectFlags& flags) {
   const bool local = flags.worker.launcher.empty();
   if (spec.kind == SubjectKind::gpu && local) offer_software_gpu();
   spec.runtime = flags.runtime;
-  if (spec.runtime.empty()) {
+  if (spec.runtime.empty() && spec.kind != SubjectKind::plugin) {
     spec.runtime = dependency_path("litert/ai_edge_litert/libLiteRt.so");
     require(!local || std::filesystem::exists(spec.runtime),
             "the default runtime {} is missing; run scripts/setup, or give --runtime",

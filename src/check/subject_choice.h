@@ -16,6 +16,7 @@ struct SubjectFlags {
   std::string settings_file;
   std::string external_delegate_path;
   std::string external_delegate_options;
+  std::string plugin;
   std::string plugin_dir;
   std::string dispatch_dir;
   std::string npu_options;
@@ -30,7 +31,8 @@ struct SubjectFlags {
   std::vector<std::string> traits;
 
   bool names_a_subject() const {
-    return !subject.empty() || !settings_file.empty() || !external_delegate_path.empty();
+    return !subject.empty() || !settings_file.empty() || !external_delegate_path.empty() ||
+           !plugin.empty();
   }
 };
 
@@ -47,7 +49,8 @@ struct SubjectChoice {
 std::vector<std::string> subject_names();
 
 // Throws Error for flags that conflict or do not parse. For a local `gpu`, adds the software Vulkan
-// driver to this process's environment, so call it before starting threads.
+// driver to this process's environment, so call it before starting threads. A plug-in is opened
+// for a moment, to learn its profile.
 SubjectChoice choose_subject(const SubjectFlags& flags);
 
 // "gpu (WebGPU on SwiftShader), LiteRT 2.5.1". Not yet printable.

@@ -2,7 +2,7 @@
 
 #include "cases/data.h"
 #include "cases/settings.h"
-#include "tflite/model_writer.h"
+#include "check/case_forms.h"
 
 namespace opvet {
 namespace {
@@ -51,7 +51,11 @@ class CaseData {
 Workload::Workload(const Case& test_case, bool half) {
   const CaseData data(test_case, half);
   graph = data.graph_with_constants(0);
-  job.model = write_model(graph, test_case.line);
+  const auto add_call = [&](const Graph& with_constants) {
+    if (auto call = call_form(test_case, with_constants)) job.calls.push_back(std::move(*call));
+  };
+  job.model = tflite_form(graph, test_case.line);
+  add_call(graph);
   job.node_count = static_cast<int>(graph.nodes.size());
   for (const TensorId id : graph.inputs) job.input_types.push_back(graph.tensors[id].type);
   for (const TensorId id : graph.outputs) {
@@ -59,7 +63,11 @@ Workload::Workload(const Case& test_case, bool half) {
         {graph.tensors[id].type, graph.tensors[id].shape_from_data ? id : kAbsent});
   }
   job.threads = test_case.settings.integer("threads");
-  if (test_case.settings.flag("pair")) job.companion = write_model(data.graph_with_constants(1));
+  if (test_case.settings.flag("pair")) {
+    const Graph companion = data.graph_with_constants(1);
+    job.companion = tflite_form(companion);
+    add_call(companion);
+  }
 
   // Other data shows what the subject kept from the first, and the first again what it kept from
   // that.

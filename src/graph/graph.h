@@ -26,6 +26,9 @@ struct Quantization {
 
 enum class Role : uint8_t { computed, fed, constant, variable };
 
+// What the axes of an image mean. TFLite has only the first.
+enum class Layout : uint8_t { nhwc, nchw };
+
 struct Tensor {
   ElementType type = ElementType::f32;
   Shape shape;
@@ -37,6 +40,7 @@ struct Tensor {
   bool sparse = false;           // A constant that the file stores without its zeros.
   bool shape_from_data = false;  // The runtime learns the shape only by running the graph.
   uint8_t resizable_axes = 0;    // One bit for each axis whose size the model leaves open.
+  Layout layout = Layout::nhwc;
 
   size_t size() const { return element_count(shape); }
   bool quantized() const { return !quantization.empty(); }

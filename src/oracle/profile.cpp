@@ -10,7 +10,12 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kPrecisions{"fp32", "mixed", "fp16"};
 constexpr std::array<std::string_view, 2> kRoundings{"strict", "faithful"};
-constexpr std::array<std::string_view, 3> kTraits{"truncating", "winograd", "winograd-wide"};
+constexpr std::array<std::string_view, 6> kTraits{
+    "truncating", "winograd", "winograd-wide", "directed-rounding", "lower-ties", "area-box"};
+// What each trait turns on. Winograd's are a number instead.
+constexpr std::array<bool Profile::*, kTraits.size()> kSwitches{
+    &Profile::truncating, nullptr,           nullptr, &Profile::directed_rounding,
+    &Profile::lower_ties, &Profile::area_box};
 
 // How much F(4,3)'s transforms amplify rounding errors, for the interpolation points
 // (0, ±√2/2, ±√2) and (0, ±1, ±2).
@@ -35,7 +40,9 @@ std::string_view name_of(Rounding rounding) { return kRoundings[static_cast<int>
 
 std::vector<std::string_view> trait_names(const Profile& profile) {
   std::vector<std::string_view> names;
-  if (profile.truncating) names.push_back(kTraits[0]);
+  for (size_t trait = 0; trait < kTraits.size(); ++trait) {
+    if (kSwitches[trait] != nullptr && profile.*kSwitches[trait]) names.push_back(kTraits[trait]);
+  }
   if (profile.winograd_gain != 0)
     names.push_back(kTraits[profile.winograd_gain > kWinogradGain ? 2 : 1]);
   return names;
@@ -51,8 +58,8 @@ Rounding parse_rounding(std::string_view name) {
 
 void add_trait(Profile& profile, std::string_view name) {
   const size_t trait = position_of(name, kTraits, "trait");
-  if (trait == 0) {
-    profile.truncating = true;
+  if (kSwitches[trait] != nullptr) {
+    profile.*kSwitches[trait] = true;
   } else {
     profile.winograd_gain =
         std::max(profile.winograd_gain, trait == 1 ? kWinogradGain : kWideWinogradGain);

@@ -18,6 +18,10 @@ struct Profile {
   Rounding rounding = Rounding::strict;
   bool truncating = false;   // The accumulator rounds toward zero.
   double winograd_gain = 0;  // Not 0: 3x3 convolutions may use Winograd's transform.
+  // Of SCALE:
+  bool directed_rounding = false;  // An interpolated integer may be rounded down, or up.
+  bool lower_ties = false;         // Of two pixels that are equally near, the first may be taken.
+  bool area_box = false;           // An area is the plain mean of a box of whole pixels.
 
   friend bool operator==(const Profile&, const Profile&) = default;
 };

@@ -1,1 +1,1 @@
-opvet_module(subjects USES opvet_graph opvet_tflite ${CMAKE_DL_LIBS})
+opvet_module(subjects USES opvet_graph opvet_tflite opvet_plugin_api ${CMAKE_DL_LIBS})

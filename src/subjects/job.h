@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/graph.h"
+#include "subjects/call.h"
 #include "subjects/timing.h"
 
 namespace opvet {
@@ -30,7 +30,7 @@ struct OutputPort {
 
 // All that a subject is asked to do for one case.
 struct Job {
-  Bytes model;  // A .tflite file of one subgraph.
+  Bytes model;  // A .tflite file of one subgraph. Empty if TFLite cannot express the case.
   int node_count =
       0;  // The subject must take the nodes [0, node_count); the rest only bind outputs.
   std::vector<ElementType> input_types;
@@ -42,6 +42,8 @@ struct Job {
   Bytes companion;
   int threads = 0;  // 0 leaves the subject's own setting.
   Timing timing;
+  // For a plug-in: the case, if it is one operator, and then its companion, if it has one.
+  std::vector<Call> calls;
 };
 
 // Every byte of every output holds this before an invocation. As a float it is huge, and the first

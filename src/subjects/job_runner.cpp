@@ -50,7 +50,7 @@ class JobRunner::Run {
   void take_steps() {
     if (!load(main_, runner_.memory_.model.assign(job_.model))) return decline_rest();
     if (runner_.stand_in_for_ == OwnKernels::kLookedUp) return;
-    if (!job_.companion.empty() &&
+    if ((!job_.companion.empty() || job_.calls.size() > 1) &&
         !load(companion_, runner_.memory_.companion.assign(job_.companion))) {
       release(companion_);
     }
@@ -66,7 +66,7 @@ class JobRunner::Run {
   // falls back on are not the subject's.
   bool load(Loaded& loaded, std::span<const uint8_t> file) {
     enter(Step::kCompile, loaded);
-    loaded.model = runner_.subject_->compile(source_of(job_, file));
+    loaded.model = runner_.subject_->compile(source_of(job_, file, loaded.is_companion));
     if (!job_.invocations.empty()) loaded.shaped_for = &data_of(0);
     if (!held(loaded)) return false;
     if (runner_.stand_in_for_ == OwnKernels::kLookedUp) return true;
@@ -143,7 +143,7 @@ class JobRunner::Run {
   void enter(Step::Kind kind, const Loaded& loaded) {
     const bool prepares = kind == Step::kPrepare || kind == Step::kResize;
     const bool shared =
-        own_kernels() != OwnKernels::kAreTheSubject &&
+        own_kernels() > OwnKernels::kAreTheSubject &&
         (kind == Step::kCompile || (prepares && own_kernels() != OwnKernels::kLookedUp));
     step_ = {kind, static_cast<uint8_t>(invocation_), loaded.is_companion, shared};
     listener_.enter(step_, outcome_.delegated_nodes);
@@ -214,8 +214,14 @@ Outcome JobRunner::run_timed(const Job& job, JobListener& listener) {
   return outcome;
 }
 
-ModelSource source_of(const Job& job, std::span<const uint8_t> file) {
-  return {file, job.node_count, static_cast<int>(job.outputs.size()), job.threads};
+ModelSource source_of(const Job& job, std::span<const uint8_t> file, bool of_companion) {
+  const size_t position = of_companion ? 1 : 0;
+  return {.file = file,
+          .node_count = job.node_count,
+          .output_count = static_cast<int>(job.outputs.size()),
+          .threads = job.threads,
+          .call = position < job.calls.size() ? &job.calls[position] : nullptr,
+          .data_sets = job.data_sets};
 }
 
 void excuse_if_rehearsed(Outcome& outcome, const Outcome& rehearsal) {

@@ -53,7 +53,7 @@ class JobRunner {
   std::unique_ptr<TimedModel> timed_;
 };
 
-ModelSource source_of(const Job& job, std::span<const uint8_t> file);
+ModelSource source_of(const Job& job, std::span<const uint8_t> file, bool of_companion = false);
 
 // Turns a failure into `declined` if the runtime's own kernels failed the same way in a rehearsal.
 void excuse_if_rehearsed(Outcome& outcome, const Outcome& rehearsal);

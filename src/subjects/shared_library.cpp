@@ -7,10 +7,11 @@
 namespace opvet {
 
 SharedLibrary::SharedLibrary(std::string path, Use use) : path_(std::move(path)) {
-  const char* what = use == kRuntime ? "runtime" : "delegate";
+  constexpr const char* kNames[] = {"runtime", "delegate", "plug-in"};
+  constexpr int kScopes[] = {RTLD_GLOBAL | RTLD_NODELETE, RTLD_LOCAL, RTLD_LOCAL | RTLD_NODELETE};
+  const char* what = kNames[use];
   require(!path_.empty(), "no library was named for the {}", what);
-  const int scope = use == kRuntime ? RTLD_GLOBAL | RTLD_NODELETE : RTLD_LOCAL;
-  void* handle = dlopen(path_.c_str(), RTLD_LAZY | scope);
+  void* handle = dlopen(path_.c_str(), RTLD_LAZY | kScopes[use]);
   if (handle == nullptr) fail("cannot load the {} {}: {}", what, path_, dlerror());
   handle_.reset(handle, dlclose);
 }

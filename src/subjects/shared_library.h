@@ -13,8 +13,9 @@ std::string folder_of(const std::string& path);
 // against functions that some runtimes lack and that they may never need.
 class SharedLibrary {
  public:
-  // A runtime lends its symbols to the delegates opened after it, and is never unloaded.
-  enum Use : uint8_t { kRuntime, kDelegate };
+  // A runtime lends its symbols to the delegates opened after it, and is never unloaded. Nor is a
+  // plug-in, whose library may have left threads behind.
+  enum Use : uint8_t { kRuntime, kDelegate, kPlugin };
 
   // Throws Error with the loader's reason.
   SharedLibrary(std::string path, Use use);

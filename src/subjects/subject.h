@@ -5,6 +5,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "subjects/job.h"
 #include "subjects/subject_spec.h"
 
 namespace opvet {
@@ -59,6 +60,9 @@ class Model {
   // the inputs, and the outputs reach the bound memory only with `download`.
   virtual bool computes_in_own_memory() const { return false; }
   virtual void download() {}
+
+  // After `sync`: how long the last run took by the device's own clock, if it has one.
+  virtual std::optional<int64_t> device_nanoseconds() { return std::nullopt; }
 };
 
 struct ModelSource {
@@ -66,11 +70,16 @@ struct ModelSource {
   int node_count = 0;             // Later nodes are not counted as the subject's.
   int output_count = 0;
   int threads = 0;  // 0 leaves the subject's own setting.
+  // What a plug-in takes in place of the file, and where it finds the shapes after a resize. These
+  // too must outlive the model.
+  const Call* call = nullptr;
+  std::span<const DataSet> data_sets;
   bool timed = false;
 };
 
 // What the runtime does with its own kernels for the nodes that the subject takes.
 enum class OwnKernels : uint8_t {
+  kNone,  // There is no runtime.
   kAreTheSubject,
   kLookedUp,       // They must exist, no more.
   kPrepared,       // They work out the shapes whenever the model is prepared.

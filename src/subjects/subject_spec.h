@@ -10,7 +10,16 @@
 
 namespace opvet {
 
-enum class SubjectKind : uint8_t { xnnpack, builtin, reference, gpu, npu, stable, external };
+enum class SubjectKind : uint8_t {
+  xnnpack,
+  builtin,
+  reference,
+  gpu,
+  npu,
+  stable,
+  external,
+  plugin
+};
 
 // Which back end to open. Paths are those of the worker's machine.
 struct SubjectSpec {
@@ -19,7 +28,7 @@ struct SubjectSpec {
   int threads = 1;
   Precision precision = Precision::fp32;  // What `gpu` and `npu` are asked to compute in.
   uint32_t xnnpack_flags = 0;             // 0 leaves XNNPACK's defaults.
-  std::string library;                    // Of a stable or external delegate.
+  std::string library;                    // Of a stable or external delegate, or a plug-in.
   Bytes settings;                         // A stable delegate's TFLiteSettings buffer.
   // An external delegate's options, or an NPU vendor's.
   std::vector<std::pair<std::string, std::string>> options;
@@ -37,6 +46,11 @@ struct SubjectInfo {
   std::string backend;          // "WebGPU", "OpenVINO"; empty for the CPU.
   std::string adapter;          // The device, as its driver names it.
   std::string machine;          // The worker's architecture and processor.
+  bool emulated = false;        // The subject says that its device is imitated in software.
+  // The profile that a plug-in declares, in the words of the flags. Empty where it does not.
+  std::string precision;
+  std::string rounding;
+  std::string traits;
 };
 
 }  // namespace opvet

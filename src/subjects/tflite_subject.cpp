@@ -2,6 +2,7 @@
 
 #include "graph/error.h"
 #include "subjects/machine.h"
+#include "subjects/plugin_subject.h"
 #include "tflite/model_writer.h"
 
 namespace opvet {
@@ -56,6 +57,7 @@ TfliteSubject::TfliteSubject(SubjectSpec spec) : spec_(std::move(spec)) {
 }
 
 std::unique_ptr<TfliteModel> TfliteSubject::load(ModelSource source) {
+  if (source.file.empty()) throw Unsupported("TFLite cannot express it");
   if (source.threads == 0) source.threads = spec_.threads;
   return load_with({source, own_kernels_ == OwnKernels::kAreTheSubject, static_shapes_,
                     hosted_ ? hosted_->acquire() : nullptr});
@@ -96,6 +98,7 @@ void TfliteSubject::prove() {
 }
 
 std::unique_ptr<Subject> open_subject(const SubjectSpec& spec) {
+  if (spec.kind == SubjectKind::plugin) return open_plugin(spec);
   auto subject = open_unproved(spec);
   subject->prove();
   return subject;

@@ -81,7 +81,13 @@ class Archive {
     using Item = typename List::value_type;
     uint32_t count = list.size();
     walk(count);
-    if constexpr (Derived::kReads && sizeof(Item) == 1) {
+    if constexpr (Plain<Item> && sizeof(Item) > 1) {
+      if constexpr (Derived::kReads) {
+        if (count > self().left() / sizeof(Item)) throw Malformed();
+        list.resize(count);
+      }
+      if (count != 0) self().bytes(list.data(), count * sizeof(Item));
+    } else if constexpr (Derived::kReads && sizeof(Item) == 1) {
       const auto* first = reinterpret_cast<const Item*>(self().take(count));
       list.assign(first, first + count);
     } else if constexpr (sizeof(Item) == 1) {
@@ -95,7 +101,7 @@ class Archive {
     }
   }
 
-  static constexpr uint32_t kLongestList = 1 << 16;  // Of anything but bytes.
+  static constexpr uint32_t kLongestList = 1 << 16;  // Of anything but numbers.
 };
 
 class Sizer : public Archive<Sizer> {
@@ -133,6 +139,7 @@ class Reader : public Archive<Reader> {
     return first;
   }
   void bytes(void* data, size_t count) { std::memcpy(data, take(count), count); }
+  size_t left() const { return rest_.size(); }
   bool at_end() const { return rest_.empty(); }
 
  private:

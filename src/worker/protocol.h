@@ -20,7 +20,7 @@
 namespace opvet::wire {
 
 // Raise the number with any change to this file.
-inline constexpr std::string_view kGreeting = "opvet-worker, protocol 2\n";
+inline constexpr std::string_view kGreeting = "opvet-worker, protocol 3\n";
 
 enum class Kind : uint8_t { kOpen, kJob, kReady, kRefused, kInvocation, kDone, kReport };
 
@@ -63,6 +63,14 @@ struct Report {
 template <class A> void fields(Archive<A>& a, Buffer& x) { a(x.shape, x.bytes); }
 template <class A> void fields(Archive<A>& a, DataSet& x) { a(x.inputs, x.output_shapes); }
 template <class A> void fields(Archive<A>& a, OutputPort& x) { a(x.type, x.shape_source); }
+template <class A> void fields(Archive<A>& a, Tensor& x) {
+  Quantization& q = x.quantization;
+  a(x.type, x.shape, x.role, x.layout, x.data, q.scales, q.zero_points, q.axis, q.block_size);
+}
+template <class A> void fields(Archive<A>& a, Call::Parameter& x) { a(x.name, x.word, x.numbers); }
+template <class A> void fields(Archive<A>& a, Call& x) {
+  a(x.op, x.parameters, x.tensors, x.inputs, x.outputs, x.input_ports, x.output_ports);
+}
 template <class A> void fields(Archive<A>& a, Timing& x) { a(x.phase, x.warm_up, x.runs); }
 template <class A> void fields(Archive<A>& a, Measurement& x) {
   a(x.wall_ns, x.cpu_ns, x.device_ns, x.preemptions, x.bind_ns, x.download_ns, x.peak_bytes);
@@ -70,7 +78,7 @@ template <class A> void fields(Archive<A>& a, Measurement& x) {
 }
 template <class A> void fields(Archive<A>& a, Job& x) {
   a(x.model, x.node_count, x.input_types, x.outputs, x.data_sets, x.invocations, x.companion,
-    x.threads, x.timing);
+    x.threads, x.timing, x.calls);
 }
 template <class A> void fields(Archive<A>& a, Invocation& x) {
   a(x.outputs, x.changed_input, x.overrun_output);
@@ -83,7 +91,8 @@ template <class A> void fields(Archive<A>& a, SubjectSpec& x) {
     x.plugin_dir, x.dispatch_dir, x.fresh_delegate);
 }
 template <class A> void fields(Archive<A>& a, SubjectInfo& x) {
-  a(x.name, x.version, x.runtime, x.runtime_version, x.backend, x.adapter, x.machine);
+  a(x.name, x.version, x.runtime, x.runtime_version, x.backend, x.adapter, x.machine, x.emulated,
+    x.precision, x.rounding, x.traits);
 }
 template <class A> void fields(Archive<A>& a, Step& x) {
   a(x.kind, x.invocation, x.of_companion, x.shared);

@@ -40,6 +40,10 @@ struct Operator {
   bool sums = false;      // Each float case is run on exact data too.
   bool rescales = false;  // Its quantised output has a scale of its own, which `gain` varies.
   int rounds = 1;         // How many times a default run covers all pairs of its choices.
+
+  // Only for an operator that TFLite lacks: the code and options of a builtin one that computes the
+  // same from the same tensors, if there is one.
+  std::function<std::optional<Node>(const NodeView&)> as_tflite;
 };
 
 // Adds operators to those that opvet knows. Define one at namespace scope in the operator's file.
