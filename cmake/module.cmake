@@ -26,3 +26,15 @@ function(opvet_test name)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main ${ARG_USES})
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
+
+# opvet_pytest(PREFIX): a test PREFIX_NAME for each test_NAME.py in the calling folder.
+function(opvet_pytest prefix)
+  file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+  foreach(module ${modules})
+    cmake_path(GET module STEM name)
+    string(REPLACE "test_" "${prefix}_" name ${name})
+    add_test(NAME ${name} COMMAND ${OPVET_DEPS_DIR}/venv/bin/python -B -m pytest ${module})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                         "OPVET_BUILD_DIR=${PROJECT_BINARY_DIR};OPVET_DEPS_DIR=${OPVET_DEPS_DIR}")
+  endforeach()
+endfunction()

@@ -1,14 +1,17 @@
 #pragma once
 
-#include <strings.h>
-
+#include <algorithm>
+#include <cctype>
 #include <string_view>
 #include <vector>
 
 namespace opvet {
 
 inline bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  return a.size() == b.size() &&
+         std::equal(a.begin(), a.end(), b.begin(), [](unsigned char x, unsigned char y) {
+           return std::tolower(x) == std::tolower(y);
+         });
 }
 
 // The non-empty pieces of `text` between any of the `separators`.
