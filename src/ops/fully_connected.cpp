@@ -97,7 +97,8 @@ void evaluate(const Evaluation& node) {
                  const auto weights = [&](size_t unit, size_t first, std::span<double> out) {
                    factors.read_weights(unit * depth + first, out);
                  };
-                 add_product({factors.all_input() + first_row * depth, rows, depth, weights, units},
+                 add_product({factors.all_input() + first_row * depth, rows, depth, weights, units,
+                              factors.weights_as_floats()},
                              sums, units);
                });
 }

@@ -6,15 +6,7 @@
 namespace opvet {
 namespace {
 
-// The error of holding a stored value in fp16.
-double half_storage_error(double value, bool quantized, const Arithmetic& arithmetic) {
-  const double magnitude = std::abs(value);
-  if (magnitude > arithmetic.largest) return INFINITY;
-  if (magnitude < arithmetic.floor) return value == 0 ? 0 : arithmetic.floor;
-  // A quantised value is a product, whose scale is rounded too.
-  if (quantized) return arithmetic.ulps(1, value);
-  return round_to_half(value) == value ? 0 : arithmetic.storage_unit * magnitude;
-}
+constexpr Arithmetic kHalf = arithmetic_of(Precision::fp16);
 
 }  // namespace
 
@@ -36,35 +28,52 @@ void dequantize(const Tensor& tensor, const uint8_t* stored, size_t first, std::
 
 Operand::Operand(const Tensor& tensor, const uint8_t* stored, const Arithmetic& arithmetic)
     : tensor_(&tensor), size_(tensor.size()), stored_(stored) {
-  if (arithmetic.half && (tensor.type == ElementType::f32 || tensor.quantized())) {
-    *this = with_errors([&](size_t, Estimate x) {
-      return with_error(x, half_storage_error(x.value, tensor.quantized(), arithmetic));
-    });
-  }
+  if (!arithmetic.half) return;
+  const auto fits_half = [](double x) {
+    return x == 0 ||
+           (std::abs(x) >= kHalf.floor && std::abs(x) <= kHalf.largest && round_to_half(x) == x);
+  };
+  rounded_to_half_ =
+      tensor.quantized() || (tensor.type == ElementType::f32 && !is_exact_and(fits_half));
 }
 
 Operand::Operand(const Tensor& tensor)
     : tensor_(&tensor), size_(tensor.size()), values_(size_), errors_(2 * size_) {}
 
-bool Operand::exact_and_whole() const {
+double Operand::half_error(double value) const {
+  const double magnitude = std::abs(value);
+  if (magnitude > kHalf.largest) return INFINITY;
+  if (magnitude < kHalf.floor) return value == 0 ? 0 : kHalf.floor;
+  // A quantised value is a product, whose scale is rounded too.
+  if (tensor_->quantized()) return kHalf.ulps(1, value);
+  return round_to_half(value) == value ? 0 : kHalf.storage_unit * magnitude;
+}
+
+bool Operand::is_exact_and(bool (*holds)(double)) const {
   if (!exact()) return false;
   std::array<double, 32> chunk;
   for (size_t first = 0; first < size_; first += chunk.size()) {
     const std::span values(chunk.data(), std::min(chunk.size(), size_ - first));
     read(Field::value, first, values);
-    const auto whole = [](double x) { return std::abs(x) < 0x1p31 && static_cast<int>(x) == x; };
-    if (!std::all_of(values.begin(), values.end(), whole)) return false;
+    if (!std::all_of(values.begin(), values.end(), holds)) return false;
   }
   return true;
 }
 
+bool Operand::exact_and_whole() const {
+  return is_exact_and([](double x) { return std::abs(x) < 0x1p31 && static_cast<int>(x) == x; });
+}
+
 void Operand::read(Field field, size_t first, std::span<double> out) const {
-  if (field != Field::value && exact()) {
-    std::fill(out.begin(), out.end(), 0);
-  } else if (values_.data() == nullptr) {
+  if (field == Field::value && values_.data() == nullptr) {
     dequantize(*tensor_, stored_, first, out);
-  } else {
+  } else if (field == Field::value || errors_.data() != nullptr) {
     std::copy_n(all(field).data() + first, out.size(), out.data());
+  } else if (rounded_to_half_) {
+    read(Field::value, first, out);
+    for (double& value : out) value = half_error(value);
+  } else {
+    std::fill(out.begin(), out.end(), 0);
   }
 }
 
@@ -75,9 +84,15 @@ void Operand::read(size_t first, const Tile& tile) const {
 }
 
 std::span<const double> Operand::all(Field field) const {
-  if (field != Field::value) return errors_.span(field == Field::radius ? 0 : size_, size_);
   if (values_.data() == nullptr) widen_all();
-  return values_.span();
+  if (field == Field::value) return values_.span();
+  if (errors_.data() == nullptr) {
+    Scratch errors(2 * size_);
+    read(Field::radius, 0, errors.span(0, size_));
+    read(Field::sigma, 0, errors.span(size_, size_));
+    errors_ = std::move(errors);
+  }
+  return errors_.span(field == Field::radius ? 0 : size_, size_);
 }
 
 void Operand::drop_errors_if_none() {

@@ -24,19 +24,25 @@ class Operand {
   const Shape& shape() const { return tensor_->shape; }
   size_t size() const { return size_; }
 
-  bool exact() const { return errors_.data() == nullptr; }
+  bool exact() const { return errors_.data() == nullptr && !rounded_to_half_; }
   bool exact_and_whole() const;
 
   void read(Field field, size_t first, std::span<double> out) const;
   // Reads `tile.size` estimates.
   void read(size_t first, const Tile& tile) const;
 
+  // The values as they are stored, if that is as float32. Else null.
+  const float* stored_floats() const {
+    return tensor_->type == ElementType::f32 ? reinterpret_cast<const float*>(stored_) : nullptr;
+  }
+
   // These widen the whole tensor on first use. Prefer `read` where one pass will do.
   std::span<const double> all(Field field = Field::value) const;
   Estimate operator[](size_t i) const {
     if (values_.data() == nullptr) widen_all();
-    if (exact()) return {values_[i]};
-    return {values_[i], errors_[i], errors_[size_ + i]};
+    if (errors_.data() != nullptr) return {values_[i], errors_[i], errors_[size_ + i]};
+    return rounded_to_half_ ? with_error({values_[i]}, half_error(values_[i]))
+                            : Estimate{values_[i]};
   }
 
   Tile tile() { return {size_, values_.data(), errors_.data(), errors_.data() + size_}; }
@@ -55,12 +61,15 @@ class Operand {
 
  private:
   void widen_all() const;
+  double half_error(double value) const;
+  bool is_exact_and(bool (*holds)(double)) const;
 
   const Tensor* tensor_;
   size_t size_;
   const uint8_t* stored_ = nullptr;
   mutable Scratch values_;
-  Scratch errors_;  // The radii, then the sigmas.
+  bool rounded_to_half_ = false;  // Then the errors follow from the values.
+  mutable Scratch errors_;        // The radii, then the sigmas.
 };
 
 // Stored elements from `first` on, as real numbers.

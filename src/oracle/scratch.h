@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -10,16 +11,23 @@ class Scratch {
  public:
   Scratch() = default;
   explicit Scratch(size_t size)
-      : values_(std::make_unique_for_overwrite<double[]>(size)), size_(size) {}
+      : memory_(std::make_unique_for_overwrite<double[]>(size + kLine / sizeof(double))),
+        size_(size) {
+    // At the start of a cache line, so that vectors seldom straddle two.
+    data_ = memory_.get() + -reinterpret_cast<uintptr_t>(memory_.get()) % kLine / sizeof(double);
+  }
 
-  double* data() const { return values_.get(); }
+  double* data() const { return data_; }
   size_t size() const { return size_; }
-  double& operator[](size_t i) const { return values_[i]; }
+  double& operator[](size_t i) const { return data()[i]; }
   std::span<double> span() const { return {data(), size_}; }
   std::span<double> span(size_t first, size_t count) const { return {data() + first, count}; }
 
  private:
-  std::unique_ptr<double[]> values_;
+  static constexpr size_t kLine = 64;
+
+  std::unique_ptr<double[]> memory_;
+  double* data_ = nullptr;
   size_t size_ = 0;
 };
 

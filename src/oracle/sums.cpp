@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "oracle/sums.cpp"
 #include "oracle/highway_targets.h"
 // Includes this file again for each target.
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -25,12 +26,19 @@ constexpr size_t kDepthBlock = 256;
 // With fewer rows than this, transposing the panel costs more than the arithmetic.
 constexpr size_t kLeastRowsForPanels = 4;
 
+constexpr size_t kPrefetchDistance = 2048;  // In bytes.
+
+HWY_INLINE hn::Vec<Wide> load_wide(const double* from) { return hn::LoadU(Wide(), from); }
+HWY_INLINE hn::Vec<Wide> load_wide(const float* from) {
+  return hn::PromoteTo(Wide(), hn::LoadU(hn::Rebind<float, Wide>(), from));
+}
+
 // One vector of running sums. `kBounded`: with the two that the error bound needs.
 template <class Tag, bool kBounded>
 struct Accumulator {
   using Vector = hn::Vec<Tag>;
 
-  HWY_INLINE Accumulator() : total(hn::Zero(Tag())), magnitude(total), energy(total) {}
+  HWY_INLINE void clear() { total = magnitude = energy = hn::Zero(Tag()); }
 
   HWY_INLINE void add(Vector left, Vector right) {
     if constexpr (kBounded) {
@@ -45,11 +53,12 @@ struct Accumulator {
 
   // Each of the first `count` lanes goes to an output of its own.
   HWY_INLINE void add_lanes_to(Sums sums, size_t count) const {
-    each_sum(sums, [count](Vector sum, double* out) HWY_ATTR {
-      if (count == hn::MaxLanes(Tag())) {
+    if (count == hn::MaxLanes(Tag())) {
+      return each_sum(sums, [](Vector sum, double* out) HWY_ATTR {
         hn::StoreU(hn::Add(hn::LoadU(Tag(), out), sum), Tag(), out);
-        return;
-      }
+      });
+    }
+    each_sum(sums, [count](Vector sum, double* out) HWY_ATTR {
       std::array<double, kLanes> lanes;
       hn::StoreU(sum, Tag(), lanes.data());
       for (size_t lane = 0; lane < count; ++lane) out[lane] += lanes[lane];
@@ -80,6 +89,8 @@ template <bool kBounded, size_t kRows>
 HWY_INLINE void multiply_panel(const double* left, size_t left_stride, const double* panel,
                                size_t depth, size_t columns, Sums sums, size_t stride) {
   Accumulator<Wide, kBounded> accumulators[kRows];  // std::array is not compiled for the target.
+#pragma GCC unroll 8
+  for (auto& accumulator : accumulators) accumulator.clear();
   for (size_t k = 0; k < depth; ++k) {
     const auto right = hn::Load(Wide(), panel + k * kLanes);
 #pragma GCC unroll 8
@@ -98,14 +109,23 @@ void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) 
   // As many as sixteen vector registers hold.
   constexpr size_t kRows = kBounded ? 4 : 8;
   HWY_ALIGN std::array<double, kDepthBlock * kLanes> panel;
-  std::array<double, kDepthBlock> column;
+  std::array<std::array<double, kDepthBlock>, kLanes> unpacked;
+  for (size_t lane = product.columns; lane < kLanes; ++lane) {
+    std::fill_n(unpacked[lane].data(), std::min(kDepthBlock, product.depth), 0);
+  }
   for (size_t k = 0; k < product.depth; k += kDepthBlock) {
     const size_t depth = std::min(kDepthBlock, product.depth - k);
     for (size_t first = 0; first < product.columns; first += kLanes) {
       const size_t columns = std::min(kLanes, product.columns - first);
-      for (size_t lane = 0; lane < kLanes; ++lane) {
-        if (lane < columns) product.right(first + lane, k, {column.data(), depth});
-        for (size_t i = 0; i < depth; ++i) panel[i * kLanes + lane] = column[i];
+      // Lanes past the last column keep what they held, and are not stored.
+      for (size_t lane = 0; lane < columns; ++lane) {
+        product.right(first + lane, k, {unpacked[lane].data(), depth});
+      }
+      for (size_t i = 0; i < depth; ++i) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          panel[i * kLanes + lane] = unpacked[lane][i];
+        }
       }
       const auto multiply = [&]<size_t kCount>(size_t row) HWY_ATTR {
         multiply_panel<kBounded, kCount>(product.left + row * product.depth + k, product.depth,
@@ -119,21 +139,28 @@ void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) 
   }
 }
 
-template <bool kBounded>
-HWY_INLINE void add_dot(const double* left, const double* right, size_t depth, Sums sums) {
-  // Two chains, so that one addition need not wait for the last.
-  Accumulator<Wide, kBounded> even;
-  Accumulator<Wide, kBounded> odd;
+template <bool kBounded, class Element>
+HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, Sums sums) {
+  // Several chains, so that one addition need not wait for the last.
+  constexpr size_t kChains = 4;
   size_t k = 0;
-  for (; k + 2 * kLanes <= depth; k += 2 * kLanes) {
-    even.add(hn::LoadU(Wide(), left + k), hn::LoadU(Wide(), right + k));
-    odd.add(hn::LoadU(Wide(), left + k + kLanes), hn::LoadU(Wide(), right + k + kLanes));
-  }
-  if (k != 0) {
-    even.add_across_to(sums);
-    odd.add_across_to(sums);
+  if (depth >= kChains * kLanes) {
+    Accumulator<Wide, kBounded> chains[kChains];
+#pragma GCC unroll 8
+    for (auto& accumulator : chains) accumulator.clear();
+    for (; k + kChains * kLanes <= depth; k += kChains * kLanes) {
+      hwy::Prefetch(right + k + kPrefetchDistance / sizeof(Element));
+#pragma GCC unroll 4
+      for (size_t chain = 0; chain < kChains; ++chain) {
+        const size_t at = k + chain * kLanes;
+        chains[chain].add(hn::LoadU(Wide(), left + at), load_wide(right + at));
+      }
+    }
+#pragma GCC unroll 4
+    for (const auto& chain : chains) chain.add_across_to(sums);
   }
   Accumulator<Single, kBounded> tail;
+  tail.clear();
   for (; k < depth; ++k) tail.add(hn::Set(Single(), left[k]), hn::Set(Single(), right[k]));
   tail.add_lanes_to(sums, 1);
 }
@@ -141,36 +168,52 @@ HWY_INLINE void add_dot(const double* left, const double* right, size_t depth, S
 template <bool kBounded>
 void multiply_by_dots(const MatrixProduct& product, Sums sums, size_t stride) {
   std::array<double, 4 * kDepthBlock> column;
+  const auto add_dots = [&](size_t index, size_t k, const auto* right, size_t depth) HWY_ATTR {
+    for (size_t row = 0; row < product.rows; ++row) {
+      add_dot<kBounded>(product.left + row * product.depth + k, right, depth,
+                        sums.from(row * stride + index));
+    }
+  };
   for (size_t index = 0; index < product.columns; ++index) {
+    if (product.right_floats != nullptr) {
+      add_dots(index, 0, product.right_floats + index * product.depth, product.depth);
+      continue;
+    }
     for (size_t k = 0; k < product.depth; k += column.size()) {
       const size_t depth = std::min(column.size(), product.depth - k);
       product.right(index, k, {column.data(), depth});
-      for (size_t row = 0; row < product.rows; ++row) {
-        add_dot<kBounded>(product.left + row * product.depth + k, column.data(), depth,
-                          sums.from(row * stride + index));
-      }
+      add_dots(index, k, column.data(), depth);
     }
   }
 }
 
-// Returns the first lane that is left over.
-template <class Tag, bool kBounded>
+// kVectors vectors of lanes at a time. Returns the first lane that is left over.
+template <class Tag, size_t kVectors, bool kBounded>
 HWY_INLINE size_t add_taps_from(size_t lane, std::span<const Tap> taps, size_t lanes, Sums sums) {
   constexpr size_t kStep = hn::MaxLanes(Tag());
-  for (; lane + kStep <= lanes; lane += kStep) {
-    Accumulator<Tag, kBounded> accumulator;
+  for (; lane + kVectors * kStep <= lanes; lane += kVectors * kStep) {
+    Accumulator<Tag, kBounded> accumulators[kVectors];
+#pragma GCC unroll 8
+    for (auto& accumulator : accumulators) accumulator.clear();
     for (const Tap& tap : taps) {
-      accumulator.add(hn::LoadU(Tag(), tap.left + lane), hn::LoadU(Tag(), tap.right + lane));
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kVectors; ++i) {
+        const size_t at = lane + i * kStep;
+        accumulators[i].add(hn::LoadU(Tag(), tap.left + at), hn::LoadU(Tag(), tap.right + at));
+      }
     }
-    accumulator.add_lanes_to(sums.from(lane), kStep);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kVectors; ++i)
+      accumulators[i].add_lanes_to(sums.from(lane + i * kStep), kStep);
   }
   return lane;
 }
 
 template <bool kBounded>
 void add_all_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
-  const size_t rest = add_taps_from<Wide, kBounded>(0, taps, lanes, sums);
-  add_taps_from<Single, kBounded>(rest, taps, lanes, sums);
+  size_t lane = add_taps_from<Wide, 4, kBounded>(0, taps, lanes, sums);
+  lane = add_taps_from<Wide, 1, kBounded>(lane, taps, lanes, sums);
+  add_taps_from<Single, 1, kBounded>(lane, taps, lanes, sums);
 }
 
 }  // namespace

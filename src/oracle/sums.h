@@ -34,6 +34,9 @@ struct MatrixProduct {
   size_t depth;
   ColumnReader right;
   size_t columns;
+  // The same columns, one after another, if they are at hand as float32. With few rows, reading
+  // them is all the work.
+  const float* right_floats = nullptr;
 };
 
 // Adds the product's terms to `sums`, in which its rows lie `stride` apart.
