@@ -7,6 +7,7 @@
 #include "cases/data.h"
 #include "check/graph_judge.h"
 #include "check/workload.h"
+#include "graph/elements.h"
 
 namespace opvet {
 namespace {
@@ -27,6 +28,19 @@ bool holds_marker(const Buffer& output, ElementType type, size_t element, size_t
   // One byte may be the marker by chance.
   return width > 1 ? std::all_of(bytes, bytes + width, is_marker)
                    : output.bytes.size() > 2 && std::ranges::all_of(output.bytes, is_marker);
+}
+
+// In words that recur, so that a summary can count them.
+std::string special_value_note(const Mismatch& element) {
+  const auto kind = [](double value) {
+    if (std::isnan(value)) return "NaN";
+    if (std::isinf(value)) return value > 0 ? "infinity" : "-infinity";
+    return value == 0 ? "zero" : "a finite number";
+  };
+  const std::string_view got = kind(element.got);
+  const std::string_view expected = kind(element.expected);
+  return fmt::format("on special values it gives {} where IEEE arithmetic gives {}", got,
+                     got == expected ? "another" : expected);
 }
 
 // Faults that need no oracle.
@@ -54,6 +68,18 @@ bool explains(const Judgement& looser, const Judgement& declared) {
          !(std::abs(declared.worst->got) < arithmetic_of(Precision::fp16).largest) ||
          std::abs(declared.worst->got - declared.worst->expected) <
              std::abs(declared.worst->expected) / 8;
+}
+
+// Several profiles may accept the same errors. A result that is an fp16 number points to fp16.
+std::vector<LooserProfile> likely_profiles(const Profile& declared, const Judgement& judgement) {
+  std::vector<LooserProfile> profiles = looser_profiles(declared);
+  if (!judgement.worst || round_to_half(judgement.worst->got) == judgement.worst->got) {
+    std::ranges::stable_partition(profiles, [&](const LooserProfile& looser) {
+      return looser.profile.precision != declared.precision ||
+             looser.profile.rounding != declared.rounding;
+    });
+  }
+  return profiles;
 }
 
 Verdict verdict_of(Outcome::Status status) {
@@ -92,11 +118,8 @@ struct Trial::State {
       judgement.open_elements += agreement.open;
       if (data == DataKind::special) {
         if (judgement.note.empty() && agreement.outside + agreement.not_ieee != 0) {
-          const Mismatch& element =
-              agreement.not_ieee != 0 ? agreement.first_not_ieee : agreement.worst;
-          judgement.note =
-              fmt::format("on special values it gives {:.6g} where IEEE arithmetic gives {:.6g}",
-                          element.got, element.expected);
+          judgement.note = special_value_note(agreement.not_ieee != 0 ? agreement.first_not_ieee
+                                                                      : agreement.worst);
         }
         continue;
       }
@@ -175,7 +198,7 @@ Result Trial::judge(const Outcome& outcome) const {
   result.step.clear();
   result.worst = judgement.worst;
   if (!judgement.of_values) return result;
-  for (LooserProfile& looser : looser_profiles(state_->profile)) {
+  for (LooserProfile& looser : likely_profiles(state_->profile, judgement)) {
     if (explains(state_->judge(outcome.invocations, looser.profile), judgement)) {
       result.verdict = Verdict::imprecise;
       result.flags = std::move(looser.flags);
