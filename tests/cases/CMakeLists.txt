@@ -1,0 +1,1 @@
+opvet_test(cases USES opvet_check)

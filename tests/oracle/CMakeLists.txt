@@ -1,0 +1,1 @@
+opvet_test(oracle USES opvet_check)
