@@ -1,0 +1,5 @@
+foreach(program oracle_speed check_speed)
+  add_executable(${program} ${program}_main.cpp single_run.cpp)
+  target_link_libraries(${program} PRIVATE opvet_check)
+endforeach()
+add_dependencies(check_speed opvet opvet-worker)
