@@ -61,7 +61,11 @@ Padding edge_padding(const NodeView& node) {
 
 Padding dilation_padding(const NodeView& node) {
   const Dims none = Dims::filled(node.shape().size(), 0);
-  return {{none, none}, node.dims(1)};
+  const Dims steps = list_in(node, 1, none.size());
+  for (int axis = 0; axis < steps.size(); ++axis) {
+    require(node.shape()[axis] > 0 || steps[axis] == 1, "an empty axis cannot be dilated");
+  }
+  return {{none, none}, steps};
 }
 
 Padding stablehlo_padding(const NodeView& node) {
@@ -109,7 +113,7 @@ std::vector<Parameter> edge_parameters(std::optional<Parameter> more = {}) {
   return parameters;
 }
 
-TensorId build_with_edges(NodeBuilder& builder, bool adds_zeros) {
+TensorId add_input_and_edges(NodeBuilder& builder) {
   const auto edge = [&](std::string_view name) {
     const Dims& list = builder.arguments().list(name);
     if (!builder.arguments().flag("spatial")) return list;
@@ -118,9 +122,6 @@ TensorId build_with_edges(NodeBuilder& builder, bool adds_zeros) {
   };
   const TensorId input = builder.input("in");
   add_edges(builder, edge("before"), edge("after"), index_type(builder));
-  Range range = builder.range(input);
-  if (adds_zeros) range = {std::min(range.low, 0.0), std::max(range.high, 0.0)};
-  builder.output(builder.type(), range, builder.tensor(input).quantization);
   return input;
 }
 
@@ -170,7 +171,10 @@ const Registration kPadding{
              .types = kMovedTypes,
              .version = pad_version,
              .parameters = edge_parameters(),
-             .build = [](NodeBuilder& builder) { build_with_edges(builder, true); }},
+             .build =
+                 [](NodeBuilder& builder) {
+                   add_output_with_zeros(builder, add_input_and_edges(builder));
+                 }},
             edge_padding),
 
     padding({.name = "PADV2",
@@ -181,7 +185,8 @@ const Registration kPadding{
              .parameters = edge_parameters(value_fed_parameter()),
              .build =
                  [](NodeBuilder& builder) {
-                   const TensorId input = build_with_edges(builder, false);
+                   const TensorId input = add_input_and_edges(builder);
+                   builder.output_like(input);
                    add_input_like(builder, input, builder.random().one_in(3) ? Shape{1} : Shape{},
                                   "value_fed");
                  }},
@@ -194,7 +199,7 @@ const Registration kPadding{
      .version = version_by_type({{i16, 3}, {i8, 2}}),
      .parameters = edge_parameters(
          word("mode", {{"reflect", kReflect}, {"symmetric", kSymmetric}}).in(kMirrorMode)),
-     .build = [](NodeBuilder& builder) { build_with_edges(builder, false); },
+     .build = [](NodeBuilder& builder) { builder.output_like(add_input_and_edges(builder)); },
      .shapes = mirror_shapes,
      .reference = put_mirrored},
 

@@ -75,6 +75,8 @@ Run run_of(const NodeView& node, int item, int64_t size) {
   };
   const int64_t first = open_begin ? start : within(begin);
   const int64_t end = node.dims(2)[item] + (options.flag(kOffset) ? first : 0);
+  require(!options.flag(kOffset) || (end >= 0 && end <= size && first == begin),
+          "with offset, item {} must lie within its axis", item);
   const int64_t last = has_bit(options.integer(kEndMask), item) ? stop : within(from_front(end));
   return {first, std::max<int64_t>((last - first + step - (step > 0 ? 1 : -1)) / step, 0)};
 }

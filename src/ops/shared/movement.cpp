@@ -35,6 +35,12 @@ Parameter moved_operand(std::string_view name, int least_rank) {
   return drawn(name, Parameter::kOperand, draw_operand, 2);
 }
 
+Parameter shape_parameter(std::string_view name) {
+  Parameter parameter = moved_operand(name);
+  parameter.kind = Parameter::kSizes;
+  return parameter;
+}
+
 Parameter dynamic_parameter() { return unpaired(flag(kDynamic, 7)); }
 
 Parameter index_type_parameter(bool with_i16) {
@@ -86,6 +92,12 @@ TensorId add_input_like(NodeBuilder& builder, TensorId model, const Shape& shape
                         std::string_view fed_flag) {
   return builder.input(shape, builder.arguments().flag(fed_flag) ? Role::fed : Role::constant,
                        {.like = model});
+}
+
+void add_output_with_zeros(NodeBuilder& builder, TensorId input) {
+  const Range range = builder.range(input);
+  builder.output(builder.type(), {std::min(range.low, 0.0), std::max(range.high, 0.0)},
+                 builder.tensor(input).quantization);
 }
 
 void add_edges(NodeBuilder& builder, const Dims& before, const Dims& after, ElementType type) {

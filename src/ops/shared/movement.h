@@ -12,6 +12,9 @@ inline constexpr TypeSet kMovedTypes = kNumbers | TypeSet{ElementType::boolean};
 // An operand of any rank from `least_rank` on, but mostly of those that accelerators take.
 Parameter moved_operand(std::string_view name, int least_rank = 0);
 
+// The same for a shape that no operand has.
+Parameter shape_parameter(std::string_view name);
+
 // A flag: the inputs that the output's shape depends on are fed, not constant.
 inline constexpr std::string_view kDynamic = "dynamic";
 Parameter dynamic_parameter();
@@ -34,6 +37,8 @@ void make_multiple(int32_t& size, int factor);
 // The next input, of `model`'s type and scale, and fed if the flag is on.
 TensorId add_input_like(NodeBuilder& builder, TensorId model, const Shape& shape,
                         std::string_view fed_flag);
+// An output like `input` that holds zeros too.
+void add_output_with_zeros(NodeBuilder& builder, TensorId input);
 // The next input: the lists `before` and `after` as two columns.
 void add_edges(NodeBuilder& builder, const Dims& before, const Dims& after, ElementType type);
 
