@@ -4,6 +4,8 @@
 namespace opvet {
 namespace {
 
+constexpr TypeSet kDiagonalTypes = kQuantized | kIntegers | TypeSet{ElementType::f32};
+
 Shape diagonal_shape(Shape matrices) {
   require(matrices.size() >= 2, "a matrix needs two axes");
   const int columns = matrices.back();
@@ -30,7 +32,7 @@ const Registration kDiagonal{
     {.name = "MATRIX_DIAG",
      .code = 113,
      .table = {88},
-     .types = kNumbers,
+     .types = kDiagonalTypes,
      .parameters = {moved_operand("in", 1)},
      .build = [](NodeBuilder& builder) { add_output_with_zeros(builder, builder.input("in")); },
      .shapes =
@@ -45,7 +47,7 @@ const Registration kDiagonal{
     {.name = "MATRIX_SET_DIAG",
      .code = 115,
      .table = {90},
-     .types = kNumbers,
+     .types = kDiagonalTypes,
      .parameters = {moved_operand("in", 2), flag("diagonal_fed")},
      .build =
          [](NodeBuilder& builder) {

@@ -19,7 +19,11 @@ void put_slice(const Operand& operand, std::optional<size_t> slice, size_t lengt
 // Batch axes come first in both operands, and lie before `axis`.
 void adjust_gather(Draw& draw) {
   Arguments& arguments = draw.arguments();
-  const Shape& input = shape_of(draw);
+  Shape& input = shape_of(draw);
+  // Slices of 4-bit elements mostly fill whole bytes.
+  if (draw.type() == i4 && may_change(draw, "in") && !draw.random().one_in(8)) {
+    make_multiple(input.back(), 2);
+  }
   Shape& indices = shape_of(draw, "indices");
   int batch = arguments.integer("batch_dims");
   if (draw.was_drawn("batch_dims")) {

@@ -32,11 +32,11 @@ int coordinate_count(const Shape& indices, const Shape& indexed) {
 }
 
 Fill coordinates_within(const Shape& sizes) {
-  return {.custom = [sizes](Random& random, std::span<double> values) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = random.below(sizes[static_cast<int>(i % sizes.size())]);
-    }
-  }};
+  return {.use = Fill::kFixed, .custom = [sizes](Random& random, std::span<double> values) {
+            for (size_t i = 0; i < values.size(); ++i) {
+              values[i] = random.below(sizes[static_cast<int>(i % sizes.size())]);
+            }
+          }};
 }
 
 std::optional<size_t> slice_at(const Operand& indices, size_t row, const Shape& sizes) {
