@@ -1,14 +1,16 @@
 """Runs a case's model through the wheel's Python API, and compares the outputs with NumPy's.
 
-    confirm.py xnnpack|builtin|reference 'CASE LINE'
+    confirm.py xnnpack|builtin|reference|gpu|gpu-fp16|npu 'CASE LINE'
 
 opvet only supplies the model and the inputs, so a failure here is not its worker's or its oracle's.
 """
 
 import importlib
+import os
 import sys
 
 import numpy as np
+from paths import DEPS
 from probe import probe
 from references import evaluate
 
@@ -32,10 +34,41 @@ def run_on_cpu(subject, case):
     return [interpreter.get_tensor(tensor.index) for tensor in case.model.outputs]
 
 
+def run_on_accelerator(subject, case):
+    os.environ["VK_DRIVER_FILES"] = str(DEPS / "swiftshader/vk_swiftshader_icd.json")
+    api = importlib.import_module("ai_edge_litert.options")
+    environment = importlib.import_module("ai_edge_litert.environment").Environment
+    compiled_model = importlib.import_module("ai_edge_litert.compiled_model").CompiledModel
+    if subject == "npu":
+        vendor = DEPS / "openvino/ai_edge_litert/vendors/intel_openvino"
+        folders = {
+            "compiler_plugin_path": str(vendor / "compiler"),
+            "dispatch_library_path": str(vendor / "dispatch"),
+        }
+        options = api.Options(api.HardwareAccelerator.NPU)
+        options.intel_openvino_options.graph_backend = api.IntelOpenVinoGraphBackend.CPU
+        options.intel_openvino_options.configs_map["INFERENCE_PRECISION_HINT"] = "f32"
+    else:
+        folders = {}
+        options = api.Options(api.HardwareAccelerator.GPU)
+        options.gpu_options.enforce_f32 = subject == "gpu"
+    model = compiled_model.from_buffer(
+        case.model.data, environment=environment.create(**folders), options=options
+    )
+    inputs, outputs = model.create_input_buffers(0), model.create_output_buffers(0)
+    for buffer, values in zip(inputs, case.inputs, strict=True):
+        buffer.write(values)
+    model.run_by_index(0, inputs, outputs)
+    return [
+        np.reshape(buffer.read(tensor.size, tensor.dtype), tensor.shape)
+        for buffer, tensor in zip(outputs, case.model.outputs, strict=True)
+    ]
+
+
 def main(subject, line):
-    (case,) = probe([line])
+    (case,) = probe([line], half=subject == "gpu-fp16")
     expected = evaluate(case.model, case.inputs)
-    outputs = run_on_cpu(subject, case)
+    outputs = (run_on_cpu if subject in RESOLVERS else run_on_accelerator)(subject, case)
     for tensor, stored, wanted in zip(case.model.outputs, outputs, expected, strict=True):
         if stored.shape != wanted.shape or not wanted.size:
             print(f"shape {stored.shape}, NumPy {wanted.shape}")
