@@ -55,9 +55,11 @@ def run_on_accelerator(subject, case):
     model = compiled_model.from_buffer(
         case.model.data, environment=environment.create(**folders), options=options
     )
-    inputs, outputs = model.create_input_buffers(0), model.create_output_buffers(0)
-    for buffer, values in zip(inputs, case.inputs, strict=True):
-        buffer.write(values)
+    from_host = importlib.import_module(
+        "ai_edge_litert.tensor_buffer"
+    ).TensorBuffer.create_from_host_memory
+    inputs = [from_host(np.array(values)) for values in case.inputs]
+    outputs = [from_host(np.zeros(tensor.shape, tensor.dtype)) for tensor in case.model.outputs]
     model.run_by_index(0, inputs, outputs)
     return [
         np.reshape(buffer.read(tensor.size, tensor.dtype), tensor.shape)
