@@ -59,6 +59,9 @@ std::vector<Shape> resized_shapes(const Blueprint& blueprint, const Dims& resize
     const Operator& op = *operator_with_code(node.code);
     require(!op.version || op.version({graph, node}) <= node.version,
             "resize: {} would need a newer version", op.name);
+    require(op.implied_option == nullptr ||
+                op.implied_option({graph, node}) == op.implied_option({blueprint.graph, node}),
+            "resize: {} would become another layer", op.name);
   }
 
   std::vector<Shape> shapes;

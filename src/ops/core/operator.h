@@ -40,6 +40,8 @@ struct Operator {
   bool sums = false;      // Each float case is run on exact data too.
   bool rescales = false;  // Its quantised output has a scale of its own, which `gain` varies.
   int rounds = 1;         // How many times a default run covers all pairs of its choices.
+  // A number that the shapes imply, such as a count of groups. A resize must leave it as it is.
+  int (*implied_option)(const NodeView&) = nullptr;
 
   // Only for an operator that TFLite lacks: the code and options of a builtin one that computes the
   // same from the same tensors, if there is one.
