@@ -42,7 +42,7 @@ void adjust(Draw& draw) {
       element_count(input.list) == 0) {
     arguments.at("depth_axes") = 1;
   }
-  if (arguments.word<Weights>("weights") == Weights::i4_block && !input.source) {
+  if (arguments.word<Weights>("weights") == Weights::i4_block && draw.was_drawn("in")) {
     input.list.back() = (input.list.back() % 8 + 1) * 32;
   }
 }
@@ -60,6 +60,7 @@ void build(NodeBuilder& builder) {
 Shapes shapes(const NodeView& node) {
   const Shape& weights = node.shape(1, 2);
   Shape output = node.shape();
+  check_bias(node, 2, weights[0]);
   require(weights[1] > 0 && node.input().size() % weights[1] == 0,
           "the input is not whole rows of {}", weights[1]);
   if (!node.options().flag(kKeepDims))
@@ -74,6 +75,7 @@ int version(const NodeView& node) {
   if (has_types(node, i16, i4)) return 13;
   if (has_types(node, f32, i8) && !node.input(1).quantization.per_tensor()) return 12;
   if (has_types(node, i16, i8) && node.options().flag(kBiasType)) return 11;
+  if (node.input_count() == 2) return 6;
   if (node.options().flag(kKeepDims)) return 5;
   if (has_types(node, i8, i8)) return 4;
   if (has_types(node, i8, i4)) return 10;
@@ -93,14 +95,7 @@ void evaluate(const Evaluation& node) {
                           .activation = activation_in(node, kActivation),
                           .quantization_group = depth};
   put_products(node, products,
-               [&](const Factors& factors, size_t first_row, size_t rows, Sums sums) {
-                 const auto weights = [&](size_t unit, size_t first, std::span<double> out) {
-                   factors.read_weights(unit * depth + first, out);
-                 };
-                 add_product({factors.all_input() + first_row * depth, rows, depth, weights, units,
-                              factors.weights_as_floats()},
-                             sums, units);
-               });
+               [&](const auto&... block) { add_dense_terms(depth, units, block...); });
 }
 
 const Registration kFullyConnected{{

@@ -198,11 +198,7 @@ const Registration kTranscendental{
            .types = kFloats | kQuantized,
            .version = version_by_type({{i8, 2}, {i16, 3}})},
           {.value = [](double x, double) { return logistic(x); },
-           .bound =
-               [](const Point& p) {
-                 return tanh_bound(p.x / 2, 2 * p.y - 1, p.arithmetic) / 2 +
-                        p.ulps(2 * (1 + std::min(std::abs(p.x), 20.0)));
-               },
+           .bound = [](const Point& p) { return logistic_bound(p.x, p.y, p.arithmetic); },
            .steps = [](const Point& p) { return p.output.type == i16 ? 1.5 : kTableSteps; },
            .input = {.range = symmetric(8)},
            .fixed_output = [](ElementType type) { return unit_output(type, 0); }}),

@@ -10,7 +10,20 @@ from probe import case_lines, probe
 CASES_OF_EACH_TYPE = 30
 
 # Fields that have one legal value, with the reason.
-FIXED = {}
+FIXED = {
+    ("FULLY_CONNECTED", "weightsFormat"): "the shuffled form, from uint8 to int16, is not covered",
+    ("FULLY_CONNECTED", "quantSpec"): "it is for 2-bit weights, which are not covered",
+    **{
+        ("LSTM", option): "only the basic kernel is covered, which has one form"
+        for option in (
+            "kernelType",
+            "fusedActivationFunction",
+            "cellClip",
+            "projClip",
+            "asymmetricQuantizeInputs",
+        )
+    },
+}
 
 
 def test_every_option_is_varied():
