@@ -1,8 +1,5 @@
-// RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR. Both hold only a few rows of the input at a time.
-#include <array>
-
-#include "ops/definition.h"
-#include "ops/shared/sampling.h"
+// RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR.
+#include "ops/shared/resampling.h"
 
 namespace opvet {
 namespace {
@@ -59,137 +56,8 @@ Value draw_output_size(Draw& draw) {
               std::max(1, resized(draw, shape[kWidth], width_form))};
 }
 
-Sampling sampling_along(const NodeView& node, int axis, const Slots& slots) {
-  return {node.shape()[axis], node.output().shape[axis], node.options().flag(slots.align_corners),
-          node.options().flag(slots.half_pixel)};
-}
-
-// The rows that were read last, numbered through the batch.
-class RowCache {
- public:
-  explicit RowCache(const Operand& image)
-      : image_(image), length_(element_count(image.shape().slice(kWidth, 4))) {}
-
-  // Rows that are at most three apart can be held together.
-  Tile row(size_t index) {
-    Held& held = held_[index % held_.size()];
-    if (held.memory.data() == nullptr) held.memory = Scratch(3 * length_);
-    double* memory = held.memory.data();
-    const Tile tile{length_, memory, memory + length_, memory + 2 * length_};
-    if (std::exchange(held.index, index) != index) image_.read(index * length_, tile);
-    return tile;
-  }
-
- private:
-  struct Held {
-    size_t index = SIZE_MAX;
-    Scratch memory;
-  };
-
-  const Operand& image_;
-  size_t length_;
-  std::array<Held, 4> held_;
-};
-
-// Calls put_row(rows, first row of the image, taps of the row, taps of every column) for each row
-// of the output.
-template <class Taps, class RowPutter>
-void for_each_output_row(const Evaluation& node, const Slots& slots,
-                         Taps (Sampling::*taps_at)(int) const, const RowPutter& put_row) {
-  if (node.output().size() == 0) return;
-  const Shape& output = node.output().shape;
-  const Sampling vertical = sampling_along(node, kHeight, slots);
-  const Sampling horizontal = sampling_along(node, kWidth, slots);
-  std::vector<Taps> columns(output[kWidth]);
-  for (int x = 0; x < output[kWidth]; ++x) columns[x] = (horizontal.*taps_at)(x);
-  RowCache cache(node.operand());
-  for (size_t image = 0; image < output[0]; ++image) {
-    const auto row = [&](int y) { return cache.row(image * node.shape()[kHeight] + y); };
-    for (int y = 0; y < output[kHeight]; ++y) put_row(row, (vertical.*taps_at)(y), columns);
-  }
-}
-
-void put_nearest(const Evaluation& node) {
-  const size_t channels = node.shape().back();
-  Sink& sink = node.sink();
-  const auto put_row = [&](const auto& row, NearestTaps y, const std::vector<NearestTaps>& xs) {
-    const Tile exact = row(y.exact);
-    const Tile other = row(y.other);
-    for (const NearestTaps& x : xs) {
-      for (size_t channel = 0; channel < channels; ++channel) {
-        const size_t at = x.exact * channels + channel;
-        const size_t beside = x.other * channels + channel;
-        if (y.exact == y.other && at == beside) {
-          sink.put(exact[at]);
-        } else {
-          sink.put_any_of(std::array{exact[at], exact[beside], other[at], other[beside]});
-        }
-      }
-    }
-  };
-  for_each_output_row(node, kNearest, &Sampling::nearest, put_row);
-}
-
-// An interpolated value, with the largest magnitude that went into it.
-struct Blend {
-  Estimate estimate;
-  double magnitude;
-};
-
-Blend unblended(Estimate x) { return {x, std::abs(x.value) + x.radius}; }
-
-inline Blend blend(const LinearTaps& taps, const Blend& near, const Blend& far, Estimate beyond) {
-  const Estimate& a = near.estimate;
-  const Estimate& b = far.estimate;
-  const double slope = std::max(std::abs(b.value - a.value), std::abs(beyond.value - a.value));
-  const double slipped = taps.slip * (slope + b.radius + beyond.radius);
-  const double rest = 1 - taps.weight;
-  return {
-      {rest * a.value + taps.weight * b.value, rest * a.radius + taps.weight * b.radius + slipped,
-       rest * a.sigma + taps.weight * b.sigma + slipped},
-      std::max(near.magnitude, far.magnitude)};
-}
-
-void put_bilinear(const Evaluation& node) {
-  const size_t channels = node.shape().back();
-  const Tensor& output = node.output();
-  const double relative = 8 * node.arithmetic().storage_unit;
-  double absolute = node.arithmetic().floor;
-  if (output.quantized()) {
-    // Integer kernels round each axis's weights to 11 bits.
-    const Range values = representable(output);
-    absolute += 0x1p-11 * (values.high - values.low);
-  }
-  Sink& sink = node.sink();
-  std::vector<Blend> line;
-  const auto put_row = [&](const auto& row, const LinearTaps& y,
-                           const std::vector<LinearTaps>& xs) {
-    const Tile near = row(y.near);
-    const Tile far = row(y.far);
-    const Tile beyond = row(y.beyond);
-    line.resize(near.size);
-    for (size_t i = 0; i < line.size(); ++i)
-      line[i] = blend(y, unblended(near[i]), unblended(far[i]), beyond[i]);
-    for (const LinearTaps& x : xs) {
-      for (size_t channel = 0; channel < channels; ++channel) {
-        const auto at = [&](int column) -> const Blend& {
-          return line[column * channels + channel];
-        };
-        const auto [result, magnitude] = blend(x, at(x.near), at(x.far), at(x.beyond).estimate);
-        const double error = relative * magnitude + absolute;
-        sink.put({result.value, result.radius + error, result.sigma + error});
-      }
-    }
-  };
-  for_each_output_row(node, kBilinear, &Sampling::linear, put_row);
-}
-
-Shapes resized_shapes(const NodeView& node) {
-  const Shape& input = node.shape(0, 4);
-  const Dims size = node.dims(1);
-  require(size.size() == 2 && size[0] > 0 && size[1] > 0, "size takes a height and a width");
-  require(input[kHeight] > 0 && input[kWidth] > 0, "the image has no pixels");
-  return {{input[0], size[0], size[1], input[3]}};
+Resampling resampling_of(const NodeView& node, const Slots& slots) {
+  return {node.options().flag(slots.align_corners), node.options().flag(slots.half_pixel)};
 }
 
 bool has_both_flags(const NodeView& node, const Slots& slots) {
@@ -238,9 +106,10 @@ const Registration kResizes{
                 [](const NodeView& node) {
                   require(!has_both_flags(node, kBilinear),
                           "align_corners and half_pixel cannot both be on");
-                  return resized_shapes(node);
+                  return resampled_shapes(node);
                 },
-            .reference = put_bilinear},
+            .reference =
+                [](const Evaluation& node) { put_bilinear(node, resampling_of(node, kBilinear)); }},
            kBilinear),
 
     resize({.name = "RESIZE_NEAREST_NEIGHBOR",
@@ -255,8 +124,9 @@ const Registration kResizes{
                 [](Draw& draw) {
                   if (!draw.random().one_in(3)) keep_one_flag(draw);
                 },
-            .shapes = resized_shapes,
-            .reference = put_nearest},
+            .shapes = [](const NodeView& node) { return resampled_shapes(node); },
+            .reference =
+                [](const Evaluation& node) { put_nearest(node, resampling_of(node, kNearest)); }},
            kNearest),
 };
 

@@ -14,7 +14,7 @@ std::string_view text_after(std::string_view log, std::string_view label) {
 }  // namespace
 
 void read_clues(std::string_view log, SubjectInfo& info) {
-  info.adapter = text_after(log, "Selected adapter: ");
+  if (info.adapter.empty()) info.adapter = text_after(log, "Selected adapter: ");
 }
 
 void read_clues(SubjectKind kind, Outcome& outcome) {

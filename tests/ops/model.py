@@ -10,6 +10,7 @@ import paths  # noqa: F401
 schema = importlib.import_module("ai_edge_litert.schema_py_generated")
 
 OPERATOR_NAMES = {v: k for k, v in vars(schema.BuiltinOperator).items() if k.isupper()}
+OPERATOR_NAMES[255] = "SCALE"  # opvet's own.
 TYPES = {
     "FLOAT32": ("f32", np.float32),
     "FLOAT16": ("f16", np.float16),

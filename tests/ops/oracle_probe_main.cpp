@@ -1,5 +1,5 @@
-// Shows the Python tests what opvet makes of each case line on standard input: the model, the inputs
-// of its first invocation, and the oracle's values and radii for each output.
+// Shows the Python tests what opvet makes of each case line on standard input: the model, the
+// inputs of its first invocation, and the oracle's values and radii for each output.
 //
 //   oracle_probe [--half] [--model-only]
 //
@@ -12,6 +12,7 @@
 #include "cases/data.h"
 #include "check/graph_judge.h"
 #include "check/workload.h"
+#include "tflite/model_writer.h"
 
 namespace {
 
@@ -26,7 +27,9 @@ void show(const std::string& line, bool half, bool model_only) {
   using namespace opvet;
   const Case test_case = parse_case(line);
   const Workload workload(test_case, half);
-  write_block<uint8_t>(workload.job.model);
+  // What TFLite cannot express is written with its own code, and its options are in the line.
+  write_block<uint8_t>(workload.job.model.empty() ? write_model(workload.graph)
+                                                  : workload.job.model);
   if (model_only) return;
   const std::vector<Buffer>& inputs = workload.job.data_sets.front().inputs;
   for (const Buffer& input : inputs) write_block<uint8_t>(input.bytes);

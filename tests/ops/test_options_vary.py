@@ -29,7 +29,7 @@ FIXED = {
 def test_every_option_is_varied():
     counts = defaultdict(int)
     sample = []
-    for line in case_lines("--exclude", r"\||[0-9]{6,}[x ]"):
+    for line in case_lines("--exclude", r"^SCALE|\||[0-9]{6,}[x ]"):
         key = tuple(line.split()[:2])
         counts[key] += 1
         if counts[key] <= CASES_OF_EACH_TYPE:

@@ -18,7 +18,11 @@ struct LinearTaps {
   int beyond;     // The pixel on the other side of `near` if `slip` may reach it, else `far`.
   double weight;  // At most a half.
   double slip;    // How far float32 arithmetic may move the position, in pixels.
+  bool outside;   // It lies, or may slip, beyond the first or the last pixel.
 };
+
+// How far float32 arithmetic may move a position, in pixels.
+double slip_at(double position);
 
 class Sampling {
  public:
@@ -29,12 +33,13 @@ class Sampling {
   // outside them.
   double position(int output) const;
 
-  // Taps outside the image are moved to its edge.
-  NearestTaps nearest(int output) const;
-  LinearTaps linear(int output) const;
+  // Taps outside the image are moved to its edge, or if it is `framed`, to one pixel beyond that.
+  // `lower_ties`: of two pixels that are equally near, the first is as good.
+  NearestTaps nearest(int output, bool lower_ties) const;
+  LinearTaps linear(int output, bool framed) const;
 
  private:
-  int inside(int64_t pixel) const;
+  int inside(int64_t pixel, int frame = 0) const;
   bool float_is_exact(double from_corner) const;
 
   int input_size_;
