@@ -45,7 +45,8 @@ class Reporter : public RunObserver {
       : subject_(subject),
         selection_(selection),
         options_(options),
-        rerun_command_(options.rerun_command + " --out " + shell_quoted(rerun_folder())) {}
+        rerun_command_(options.rerun_command + " --out " +
+                       shell_quoted(rerun_folder(options.out))) {}
 
   void on_start(const SubjectInfo& info) override {
     // Neither file is emptied until both can be written.
@@ -84,11 +85,6 @@ class Reporter : public RunObserver {
   }
 
  private:
-  // So that running a failure again does not replace the results that it came from.
-  std::string rerun_folder() const {
-    return options_.out.ends_with("/rerun") ? options_.out : options_.out + "/rerun";
-  }
-
   // Why the run fails, apart from its cases' verdicts.
   std::string problem_of(const RunEnd& end) const {
     if (!end.cause.empty()) return end.cause;

@@ -66,13 +66,8 @@ JsonObject selection_json(const Selection& selection) {
 
 }  // namespace
 
-JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
-                          const Selection& selection) {
-  return ResultsFile::new_header()
-      .add("version", opvet_version())
-      .add("command", "check")
-      .add("started", utc_now())
-      .add("runtime", JsonObject()
+void add_subject(JsonObject& json, const SubjectChoice& subject, const SubjectInfo& info) {
+  json.add("runtime", JsonObject()
                           .add("name", info.runtime)
                           .add_unless_empty("version", info.runtime_version)
                           .add_unless_empty("library", subject.spec.runtime))
@@ -81,8 +76,15 @@ JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
                           .add("precision", name_of(subject.profile.precision))
                           .add("rounding", name_of(subject.profile.rounding))
                           .add("traits", trait_names(subject.profile)))
-      .add("machine", machine_json(subject.worker, info))
-      .add("selection", selection_json(selection));
+      .add("machine", machine_json(subject.worker, info));
+}
+
+JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
+                          const Selection& selection, std::string_view command) {
+  JsonObject json = ResultsFile::new_header();
+  json.add("version", opvet_version()).add("command", command).add("started", utc_now());
+  add_subject(json, subject, info);
+  return json.add("selection", selection_json(selection));
 }
 
 }  // namespace opvet

@@ -6,8 +6,11 @@
 
 namespace opvet {
 
-// The first line of a check's results file.
+// Adds the members that say what was run, and where.
+void add_subject(JsonObject& json, const SubjectChoice& subject, const SubjectInfo& info);
+
+// The first line of a results file.
 JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
-                          const Selection& selection);
+                          const Selection& selection, std::string_view command = "check");
 
 }  // namespace opvet

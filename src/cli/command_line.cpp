@@ -1,92 +1,18 @@
 #include "cli/command_line.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 #include "check/case_file.h"
 #include "check/installation.h"
 #include "check/mode_names.h"
+#include "cli/bench_flags.h"
+#include "cli/flags.h"
 #include "graph/error.h"
 #include "graph/text.h"
 #include "report/escape.h"
 
 namespace opvet {
-namespace {
-
-// The flags of these groups decide a case's verdict, so the command that reruns it repeats them.
-constexpr const char* kSubjectGroup = "Subject";
-constexpr const char* kProfileGroup = "Profile";
-
-constexpr int kMaxParallel = 1024;
-constexpr double kMaxSeconds = 1e7;
-
-// An unset shell variable must not quietly select the default subject, or every case.
-std::string refuse_empty(const std::string& value) {
-  return value.empty() ? "the value is empty" : "";
-}
-
-template <class T>
-std::optional<T> parse_number(std::string_view text, T least, T most) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const bool valid = error == std::errc() && end == text.end() && value >= least && value <= most;
-  return valid ? std::optional(value) : std::nullopt;
-}
-
-// Adds flags to one group of a command's help.
-class Group {
- public:
-  Group(CLI::App& command, const char* name) : command_(command), name_(name) {}
-
-  CLI::Option* call(const char* flag, const char* type, const char* help,
-                    const std::function<void(const std::string&)>& take) {
-    const auto take_all = [take](const CLI::results_t& values) {
-      for (const std::string& value : values) take(value);
-      return true;
-    };
-    return command_.add_option(flag, CLI::callback_t(take_all), help)
-        ->type_name(type)
-        ->group(name_);
-  }
-
-  CLI::Option* text_or_empty(const char* flag, const char* type, std::string& value,
-                             const char* help) {
-    return call(flag, type, help, [&value](const std::string& text) { value = text; });
-  }
-
-  CLI::Option* text(const char* flag, const char* type, std::string& value, const char* help) {
-    return text_or_empty(flag, type, value, help)->check(refuse_empty);
-  }
-
-  CLI::Option* list(const char* flag, const char* type, std::vector<std::string>& values,
-                    const char* help) {
-    const auto add = [&values](const std::string& text) { values.push_back(text); };
-    return call(flag, type, help, add)->take_all()->check(refuse_empty);
-  }
-
-  template <class Target, class T>
-  CLI::Option* number(const char* flag, const char* type, Target& target, T least, T most,
-                      const char* help) {
-    return call(flag, type, help, [=, &target](const std::string& text) {
-      const std::optional<T> value = parse_number(text, least, most);
-      require(value.has_value(), "{}: '{}' is not a number from {} to {}", flag, text, least, most);
-      const T number = *value;
-      target = number;
-    });
-  }
-
-  void toggle(const char* flag, bool& value, const char* help) {
-    command_.add_flag(flag, value, help)->group(name_);
-  }
-
- private:
-  CLI::App& command_;
-  const char* name_;
-};
 
 void add_subject_flags(CLI::App& command, SubjectFlags& flags) {
   Group group(command, kSubjectGroup);
@@ -124,6 +50,8 @@ void add_profile_flags(CLI::App& command, CommandLine& line) {
                "A declined case fails the run");
 }
 
+namespace {
+
 Mode parse_mode(std::string_view name) {
   for (size_t i = 0; i < kModeNames.size(); ++i) {
     if (equal_ignoring_case(kModeNames[i], name)) return static_cast<Mode>(i);
@@ -140,6 +68,8 @@ void parse_shard(std::string_view text, Selection& selection) {
   selection.shard = *index;
   selection.shard_count = *count;
 }
+
+}  // namespace
 
 void add_selection_flags(CLI::App& command, Selection& selection) {
   Group group(command, "Selection");
@@ -163,6 +93,25 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
              [&](const std::string& text) { parse_shard(text, selection); });
 }
 
+std::string rerun_command(const char* program, const CLI::App& given) {
+  const char* wrapper = std::getenv("OPVET_COMMAND");
+  std::string command = shell_quoted(wrapper ? wrapper : program) + " " + given.get_name();
+  for (const CLI::Option* option : given.get_options()) {
+    if (option->get_group() != kSubjectGroup && option->get_group() != kProfileGroup) continue;
+    for (const std::string& value : option->results()) {
+      command += " " + option->get_name();
+      if (option->get_items_expected_max() > 0) {
+        command += " " + shell_quoted(value);
+      } else if (value != "true") {
+        command += "=" + shell_quoted(value);
+      }
+    }
+  }
+  return command;
+}
+
+namespace {
+
 void add_running_flags(CLI::App& command, CommandLine& line) {
   Group group(command, "Running");
   CheckOptions& options = line.check;
@@ -180,23 +129,6 @@ void add_running_flags(CLI::App& command, CommandLine& line) {
   group.text("--dump-model-dir", "DIR", options.dump_model_dir, "Save each case's .tflite file");
 }
 
-std::string rerun_command(const char* program, const CLI::App& check) {
-  const char* wrapper = std::getenv("OPVET_COMMAND");
-  std::string command = shell_quoted(wrapper ? wrapper : program) + " check";
-  for (const CLI::Option* option : check.get_options()) {
-    if (option->get_group() != kSubjectGroup && option->get_group() != kProfileGroup) continue;
-    for (const std::string& value : option->results()) {
-      command += " " + option->get_name();
-      if (option->get_items_expected_max() > 0) {
-        command += " " + shell_quoted(value);
-      } else if (value != "true") {
-        command += "=" + shell_quoted(value);
-      }
-    }
-  }
-  return command;
-}
-
 // With dashes for the underscores in flags' names, and last first, as CLI11 takes them.
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> arguments(argv + 1, argv + argc);
@@ -212,8 +144,9 @@ std::vector<std::string> arguments_of(int argc, char** argv) {
 
 std::optional<CommandLine> parse_command_line(int argc, char** argv) {
   CommandLine line;
-  CLI::App app("Tells what an ML back end accepts, and whether it computes that correctly.",
-               "opvet");
+  CLI::App app(
+      "Tells what an ML back end accepts, whether it computes that correctly, and how fast.",
+      "opvet");
   app.set_version_flag("--version", "opvet " + std::string(opvet_version()));
   app.footer("In flags, dashes and underscores are interchangeable.");
   app.require_subcommand(0, 1);
@@ -223,6 +156,8 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
   add_profile_flags(check, line);
   add_selection_flags(check, line.selection);
   add_running_flags(check, line);
+
+  CLI::App& bench = add_bench_command(app, line);
 
   CLI::App& list = *app.add_subcommand("list", "Show the operators covered, or the cases");
   const CLI::Option& lines =
@@ -241,7 +176,9 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     fail("{}; see --help", error.what());
   }
-  require(check || list || doctor, "name a command: check, list or doctor; see --help");
+  require(check || bench || list || doctor,
+          "name a command: check, bench, list or doctor; see --help");
+  if (bench) finish_bench_command(argv[0], bench, line);
   if (list) line.command = lines ? CommandLine::kListLines : CommandLine::kListCoverage;
   if (doctor) line.command = CommandLine::kDoctor;
   line.check.rerun_command = rerun_command(argv[0], check);

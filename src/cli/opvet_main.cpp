@@ -14,6 +14,8 @@ int run(const CommandLine& line) {
   switch (line.command) {
     case CommandLine::kCheck:
       return check_command(line.subject, line.selection, line.check, catch_stop_signals());
+    case CommandLine::kBench:
+      return bench_command(line.selection, line.bench, catch_stop_signals());
     case CommandLine::kDoctor:
       return doctor_command(line.subject, catch_stop_signals());
     case CommandLine::kListCoverage:

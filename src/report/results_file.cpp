@@ -34,7 +34,11 @@ void ResultsFile::begin(const JsonObject& header) {
   file_.append(header.line());
 }
 
-void ResultsFile::add(const Result& result) {
+std::string rerun_folder(const std::string& folder) {
+  return folder.ends_with("/rerun") ? folder : folder + "/rerun";
+}
+
+JsonObject to_json(const Result& result) {
   JsonObject json;
   json.add("case", result.line)
       .add("op", result.op)
@@ -51,7 +55,7 @@ void ResultsFile::add(const Result& result) {
   }
   if (result.open_elements != 0) json.add("open_elements", result.open_elements);
   if (result.worst) json.add("worst", to_json(*result.worst));
-  file_.append(json.add_unless_empty("log", result.log).line());
+  return json.add_unless_empty("log", result.log);
 }
 
 }  // namespace opvet

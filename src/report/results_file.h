@@ -8,6 +8,11 @@
 
 namespace opvet {
 
+JsonObject to_json(const Result& result);
+
+// Where a failure of the run in `folder` is run again, so as not to replace that run's results.
+std::string rerun_folder(const std::string& folder);
+
 // DIR/results.jsonl: a header, then one line a case. Each line goes to the kernel at once, so a
 // finished result outlives even SIGKILL.
 class ResultsFile {
@@ -19,7 +24,8 @@ class ResultsFile {
 
   // Replaces an earlier run's results.
   void begin(const JsonObject& header);
-  void add(const Result& result);
+  void add(const Result& result) { add(to_json(result)); }
+  void add(const JsonObject& result) { file_.append(result.line()); }
 
   const std::string& path() const { return file_.path(); }
 

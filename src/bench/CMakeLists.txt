@@ -1,0 +1,1 @@
+opvet_module(bench USES opvet_check)

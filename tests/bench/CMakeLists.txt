@@ -1,0 +1,1 @@
+opvet_test(bench USES opvet_bench)
