@@ -35,7 +35,7 @@ std::string Contender::emulated() const {
       return "OpenVINO's CPU device";
     }
   }
-  return "";
+  return info_.emulated ? "software" : "";
 }
 
 Outcome Contender::run(const Job& job) {

@@ -66,8 +66,7 @@ void TimedModel::run_batch(const Timing& timing, JobListener& listener, Outcome&
   });
   measured.bind_ns = bind_ns;
   // The last run stands for all, as asking after each would add to the wall time.
-  if (const auto device_ns = model.device_nanoseconds())
-    measured.device_ns = *device_ns * timing.runs;
+  measured.device_ns = model.device_nanoseconds().value_or(kUnmeasured);
   if (model.computes_in_own_memory()) {
     measured.download_ns = nanoseconds_of([&] { model.download(); });
   }

@@ -25,11 +25,11 @@ inline constexpr int64_t kUnmeasured = -1;
 struct Measurement {
   int64_t wall_ns = 0;
   int64_t cpu_ns = 0;  // Of all the worker's threads.
-  int64_t device_ns = kUnmeasured;
   int64_t preemptions = 0;
   std::array<int64_t, kCounterNames.size()> counters{};  // Each may be kUnmeasured.
 
   // Once for each batch.
+  int64_t device_ns = kUnmeasured;  // Of the last run.
   int64_t bind_ns = 0;
   int64_t download_ns = kUnmeasured;  // If measured, binding was the upload.
   int64_t peak_bytes = kUnmeasured;   // How far resident memory has risen since before set-up.
