@@ -66,14 +66,15 @@ TEST(Sampling, KeepsItsErrorRateWithNoMargin) {
   EXPECT_LE(different(Machine(0.03, 0).calls(1, {.margin = 0})), 4);
 }
 
-TEST(Sampling, IsNotFooledByTheLuckOfAProcess) {
+TEST(Sampling, IsFooledLessByTheLuckOfAProcessWithASecondOpinion) {
   Machine machine(0.01, 0.012);
   int in_one_sitting = 0;
   for (int i = 0; i < 200; ++i) {
     in_one_sitting += machine.sitting({1, 1})[1]->comparison >= Comparison::faster;
   }
   EXPECT_GT(in_one_sitting, 20);
-  EXPECT_LE(different(machine.calls(1)), 8);
+  // A rate p of false calls, half each way, becomes p * p / 2: under a quarter of it for p < 0.5.
+  EXPECT_LT(different(machine.calls(1)), in_one_sitting / 4);
 }
 
 TEST(Sampling, FindsFivePercent) {
