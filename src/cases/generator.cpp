@@ -60,6 +60,14 @@ void draw_node(Draw& draw, CaseBuilder& builder, const Outline::Step& step) {
       node.arguments.at(std::string(node.op->parameters[i].name) + "_const") = 0;
   }
   if (node.op->adjust) node.op->adjust(draw);
+  // The second operand is drawn to fit the first, but an earlier node's tensor may be on either
+  // side.
+  Arguments& arguments = node.arguments;
+  if (arguments.position_of("b_mag") && arguments[0].source && !arguments[1].source &&
+      draw.random().one_in(3)) {
+    std::swap(arguments.at("a"), arguments.at("b"));
+    std::swap(arguments.at("a_const"), arguments.at("b_const"));
+  }
   builder.add(std::move(node));
 }
 

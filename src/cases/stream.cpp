@@ -1,5 +1,9 @@
 #include "cases/stream.h"
 
+#include <fmt/core.h>
+
+#include <array>
+
 #include "cases/settings.h"
 
 namespace opvet {
@@ -63,6 +67,20 @@ std::vector<Stream> operator_streams() {
     }
   }
   return streams;
+}
+
+Stream long_axis_stream() {
+  // In 8 bits, or they would take more memory than the rest of a run.
+  static constexpr std::array<std::string_view, 4> kLines{
+      "ADD i8 a=16777259 b=1", "RELU i8 in=1x16777259", "CONCATENATION i8 a=16777259 b=3",
+      "SLICE i8 in=16777259 begin=16777217 size=41"};
+  Stream stream{"long axes", ElementType::i8, {}, kLines.size(), [](Random random, size_t index) {
+                  return parse_case(fmt::format("{} seed={}", kLines[index % kLines.size()],
+                                                random.below(9000) + index));
+                }};
+  for (const std::string_view line : kLines)
+    stream.operators.push_back(&operator_named(line.substr(0, line.find(' '))));
+  return stream;
 }
 
 }  // namespace opvet

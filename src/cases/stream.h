@@ -11,7 +11,7 @@ namespace opvet {
 struct Stream {
   std::string name;  // Seeds it, so that its cases do not change when other streams are added.
   ElementType type;
-  // The operators in each of its cases. Empty if they differ from case to case.
+  // The operators that its cases may hold. Empty for any.
   std::vector<const Operator*> operators;
   size_t count;  // Its cases in a default run. Later ones are for nightly runs, and larger.
   std::function<Case(Random random, size_t index)> draw;
@@ -22,5 +22,8 @@ Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t k
 
 // One for each operator and type. Each covers every pair of its parameters' choices.
 std::vector<Stream> operator_streams();
+
+// A few cases with an axis longer than float32 can count.
+Stream long_axis_stream();
 
 }  // namespace opvet

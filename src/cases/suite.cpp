@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cases/stream.h"
+#include "cases/graph_streams.h"
 #include "graph/error.h"
 
 namespace opvet {
@@ -127,6 +127,8 @@ Suite::Suite(const Selection& selection) : state_(std::make_unique<State>()) {
   if (!selection.lines.empty()) return;
 
   state.streams = operator_streams();
+  std::ranges::move(graph_streams(), std::back_inserter(state.streams));
+  state.streams.push_back(long_axis_stream());
   std::vector<bool> wanted;
   for (const Stream& stream : state.streams) {
     state.stream_randoms.push_back(
