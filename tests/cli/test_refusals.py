@@ -104,5 +104,5 @@ def test_no_file_is_lost_to_a_run_that_does_not_start():
 
 
 def test_a_command_is_needed():
-    assert_refused([], "check, list or doctor")
+    assert_refused([], "name a command")
     assert_refused(["chek"], "chek")
