@@ -77,7 +77,7 @@ TEST(Pooling, IgnoresThePadding) {
 // state is fed negated.
 TEST(Lstm, OrdersItsGatesInputCellForgetOutput) {
   const std::vector<Numbers> outputs = oracle_outputs(
-      "LSTM f32 in=1x1", {{-2}, {-3}, {1}, {2, -1, 100, 0, 0, 0, 0, 0}, {0, 0, 0, 100}});
+      "LSTM f32 in=1x1", {{1}, {-2}, {2, -1, 100, 0, 0, 0, 0, 0}, {0, 0, 0, 100}, {-3}});
   EXPECT_NEAR(outputs[0][0], std::tanh(2), 1e-9);
   EXPECT_NEAR(outputs[1][0], 2, 1e-9);
 }
