@@ -42,6 +42,7 @@ Lines matmul_suite() {
   add(lines, "FULLY_CONNECTED", "",
       {"in=1x1280 out_c=1000", "in=1x2048 out_c=2048", "in=128x768 out_c=768",
        "in=128x768 out_c=3072", "in=128x3072 out_c=768"});
+  add(lines, "BATCH_MATMUL", "", {"a=12x128x64 b=12x128x64 adj_b=on", "a=12x128x128 b=12x128x64"});
   return lines;
 }
 

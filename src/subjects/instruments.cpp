@@ -127,13 +127,6 @@ Instruments::Instruments() {
       if (descriptor >= 0) counters_[i].push_back(descriptor);
     }
   }
-#ifdef __GLIBC__
-  malloc_trim(0);  // Or the subject could reuse freed memory without being seen to grow.
-#endif
-  constexpr char kResetPeak = '5';
-  if (std::ofstream("/proc/self/clear_refs").put(kResetPeak).flush()) {
-    resident_at_start_ = status_bytes("VmRSS:");
-  }
 }
 
 Instruments::~Instruments() {
@@ -157,10 +150,19 @@ Measurement Instruments::measure(FunctionRef<void()> work) const {
   return measured;
 }
 
-int64_t Instruments::peak_bytes() const {
-  if (resident_at_start_ == kUnmeasured) return kUnmeasured;
-  return std::max<int64_t>(status_bytes("VmHWM:") - resident_at_start_, 0);
+MemoryGauge::MemoryGauge() {
+#ifdef __GLIBC__
+  malloc_trim(0);  // Or the subject could reuse freed memory without being seen to grow.
+#endif
+  constexpr char kResetPeak = '5';
+  if (std::ofstream("/proc/self/clear_refs").put(kResetPeak).flush()) {
+    start_ = status_bytes("VmRSS:");
+  }
 }
+
+int64_t MemoryGauge::rise() const { return status_bytes("VmRSS:") - start_; }
+
+int64_t MemoryGauge::highest_rise() const { return status_bytes("VmHWM:") - start_; }
 
 void wait_for_idle_threads() {
   const std::vector<pid_t> threads = other_threads();

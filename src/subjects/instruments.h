@@ -21,12 +21,22 @@ class Instruments {
   // The wall clock is read innermost, so that it does not count the other instruments.
   Measurement measure(FunctionRef<void()> work) const;
 
-  // How far resident memory has risen, at most, since construction.
-  int64_t peak_bytes() const;
-
  private:
   std::array<std::vector<int>, kCounterNames.size()> counters_;  // A descriptor for each thread.
-  int64_t resident_at_start_ = kUnmeasured;
+};
+
+// This process's resident memory, less what it was at construction. Only the newest gauge is right.
+class MemoryGauge {
+ public:
+  MemoryGauge();
+
+  // False if the system does not allow it.
+  bool works() const { return start_ != kUnmeasured; }
+  int64_t rise() const;
+  int64_t highest_rise() const;
+
+ private:
+  int64_t start_ = kUnmeasured;
 };
 
 // Thread pools spin for a while after their work, which would slow whatever is timed next. Waits

@@ -30,6 +30,7 @@ Outcome TimedModel::take_step(Subject& subject, const Timing& timing, JobListene
 }
 
 void TimedModel::set_up(Subject& subject, JobListener& listener, Outcome& outcome) {
+  const MemoryGauge memory;
   ModelSource source = source_of(job_, file_.assign(job_.model));
   source.timed = true;
   outcome.measured = instruments_.measure([&] {
@@ -42,12 +43,17 @@ void TimedModel::set_up(Subject& subject, JobListener& listener, Outcome& outcom
     enter(Step::kPrepare, listener);
     model_->prepare();
   });
+  set_up_peak_bytes_ = memory.highest_rise();
+  set_up_kept_bytes_ = memory.rise();
 }
 
 void TimedModel::run_batch(const Timing& timing, JobListener& listener, Outcome& outcome) {
   const DataSet& data = job_.data_sets.at(0);
   Model& model = *model_;
   enter(Step::kTimedRun, listener);
+  // A gauge of its own, as the worker has freed its copy of the set-up job meanwhile.
+  std::optional<MemoryGauge> memory;
+  if (!reported_) memory.emplace();
   // The outputs are marked anew, so that a subject which has stopped computing is found out.
   ports_.fill(model, job_, data, output_marker(0));
   const int64_t bind_ns = nanoseconds_of([&] { ports_.attach(model); });
@@ -71,7 +77,9 @@ void TimedModel::run_batch(const Timing& timing, JobListener& listener, Outcome&
     measured.download_ns = nanoseconds_of([&] { model.download(); });
   }
   // Later, the copies of the outputs would count as the subject's.
-  if (!reported_) measured.peak_bytes = instruments_.peak_bytes();
+  if (memory && memory->works()) {
+    measured.peak_bytes = std::max(set_up_peak_bytes_, set_up_kept_bytes_ + memory->highest_rise());
+  }
 
   Invocation invocation = ports_.collect(model, job_, data);
   if (invocation == reported_) return;

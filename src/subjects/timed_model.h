@@ -27,6 +27,8 @@ class TimedModel {
   Ports ports_;
   std::unique_ptr<Model> model_;  // After the memory that it uses.
   std::optional<Invocation> reported_;
+  int64_t set_up_peak_bytes_ = 0;
+  int64_t set_up_kept_bytes_ = 0;
   Step step_;
   int delegated_nodes_ = 0;
 };

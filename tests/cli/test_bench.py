@@ -200,3 +200,9 @@ def test_bad_input_is_refused(arguments, cause):
     assert run.status == 2
     assert cause in run.stderr
     assert Path("mine.csv").read_text() == "mine\n"
+
+
+def test_peak_memory_holds_the_tensors_and_none_of_the_workers_copies():
+    (result,) = bench(case="ADD f32 a=3000x1000 b=3000x1000").results
+    tensors = 3 * 12e6
+    assert tensors <= result["peak_bytes"] < tensors * 1.3
