@@ -43,7 +43,9 @@ void put_l2_normalized(const Evaluation& node) {
     double integer_error = 0;
     if (quantized) {
       const double step = node.output().scale();
-      integer_error = double_rounding_steps(factor.value * node.input().scale() / step) * step;
+      // The multiplier comes from an iteration that keeps integer bits in reserve, so its mantissa
+      // may be a quarter of the least that `double_rounding_steps` allows for.
+      integer_error = double_rounding_steps(4 * factor.value * node.input().scale() / step) * step;
     }
     for (const Estimate& x : row) {
       const Estimate y = through(std::multiplies(), x, factor);

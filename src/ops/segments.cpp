@@ -108,7 +108,7 @@ void build_unsorted(NodeBuilder& builder, const Combination& combination) {
 Operator unsorted(Operator op, Combination combination) {
   op.types = kFloats | TypeSet{i32};
   op.parameters = {operand("in", 1, 6),
-                   drawn("ids_rank", Parameter::kInteger, draw_ids_rank).usually(1).at_least(0),
+                   drawn("ids_rank", Parameter::kInteger, draw_ids_rank, 0).usually(1).at_least(0),
                    integer("segments", {1, 2, 2, 3, 3, 4, 5, 9}).at_least(1),
                    flag("negative_ids", 3),
                    flag("ids_fed", 3),

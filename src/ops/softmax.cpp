@@ -12,14 +12,13 @@ constexpr Slot kBeta{0, Slot::kFloat};
 class Normalizer {
  public:
   Normalizer(std::span<const Estimate> logits, const Arithmetic& arithmetic)
-      : arithmetic_(arithmetic), largest_(largest_of(logits, 0)) {
+      : arithmetic_(arithmetic), flushed_below_(std::log(2 * arithmetic.floor)), largest_(largest_of(logits, 0)) {
     double total = 0;
     double error = 0;
     for (const Estimate& logit : logits) {
       const double term = std::exp(logit.value - largest_);
       total += term;
-      // A term below the normal numbers may be flushed.
-      error += term < 2 * arithmetic.floor ? term : term * exp_error(logit);
+      error += term * exp_error(logit);
       if (logit.radius != 0) typical_ = std::max(typical_, logit.sigma / logit.radius);
       if (!std::isfinite(logit.radius)) shift_ = INFINITY;
     }
@@ -34,8 +33,10 @@ class Normalizer {
     return moved_by(logit.value - largest_ - log_total_, logit.radius + shift_, typical_);
   }
 
-  // The relative error of exp(logit - largest): that of exp, and of the difference.
+  // The relative error of exp(logit - largest): that of exp, and of the difference. A kernel that
+  // forms it as a power of two times a polynomial may flush the lowest octave of normal numbers.
   double exp_error(Estimate logit) const {
+    if (logit.value - largest_ < flushed_below_) return 1;
     return arithmetic_.ulps(arithmetic_.exp_ulps + 3 * (largest_ - logit.value), 1);
   }
   // The relative error of their sum.
@@ -60,6 +61,7 @@ class Normalizer {
   }
 
   const Arithmetic& arithmetic_;
+  double flushed_below_;
   double largest_;
   double log_total_ = 0;
   double total_error_ = 0;
@@ -93,7 +95,7 @@ void put_softmax(const Evaluation& node) {
       const double relative =
           normalizer.exp_error(logit) + normalizer.total_error() + 3 * arithmetic.epsilon();
       const double integer = integer_error(node, y.high(), static_cast<double>(row.size()));
-      node.sink().put(node.computed(y, (y.high() == 0 ? 0 : y.high() * relative) + integer));
+      node.sink().put(node.computed(y, y.high() * relative + integer));
     }
   });
 }

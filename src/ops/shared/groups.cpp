@@ -137,10 +137,10 @@ Range sum_range(const NodeBuilder& builder, TensorId input, size_t group_size) {
     case DataKind::extreme:
       return values.times(count);
     case DataKind::positive:
-      drawn.low = std::max(values.low, 0.0);
+      if (values.high > 0) drawn.low = std::max(values.low, 0.0);
       break;
     case DataKind::negative:
-      drawn.high = std::min(values.high, 0.0);
+      if (values.low < 0) drawn.high = std::min(values.high, 0.0);
       break;
     default:
       break;
