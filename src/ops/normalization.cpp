@@ -97,7 +97,7 @@ const Registration kNormalization{
     {.name = "LOCAL_RESPONSE_NORMALIZATION",
      .code = 13,
      .table = {13},
-     .types = kFloats,
+     .types = {f32},
      .parameters = {image("in"), integer("radius", {1, 2, 2, 0, 3, 5, 20}).at_least(0).in(kRadius),
                     real("bias", {1, 1, 2, 0.25F, 9}).in(kBias),
                     real("alpha", {1, 1e-4F, 0.02F, 0.5F, 4}).in(kAlpha),

@@ -226,7 +226,7 @@ const Registration kReductions{
 
     reduction({.name = "REDUCE_PROD",
                .code = 81,
-               .types = kFloats | kIntegers | TypeSet{i8, i16},
+               .types = kIntegers | TypeSet{f32, i8, i16},
                .version = version_by_type({{i8, 2}, {i16, 2}}),
                .adjust = keep_quantized_products_short,
                .rescales = true},

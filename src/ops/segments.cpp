@@ -106,7 +106,7 @@ void build_unsorted(NodeBuilder& builder, const Combination& combination) {
 }
 
 Operator unsorted(Operator op, Combination combination) {
-  op.types = kFloats | TypeSet{i32};
+  op.types = {f32, i32};
   op.parameters = {operand("in", 1, 6),
                    drawn("ids_rank", Parameter::kInteger, draw_ids_rank, 0).usually(1).at_least(0),
                    integer("segments", {1, 2, 2, 3, 3, 4, 5, 9}).at_least(1),
@@ -133,7 +133,7 @@ const Registration kSegments{
     {.name = "SEGMENT_SUM",
      .code = 125,
      .table = {100},
-     .types = kFloats | TypeSet{i32},
+     .types = {f32, i32},
      .parameters =
          {operand("in", 1, 6),
           drawn("segments", Parameter::kInteger, draw_sorted_segments).usually(1).at_least(1),

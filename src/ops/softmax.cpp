@@ -8,17 +8,20 @@ using enum ElementType;
 
 constexpr Slot kBeta{0, Slot::kFloat};
 
+// Kernels form exp as s + (s·t)·p(t), with s a power of two and p below 2, and may flush s·t.
+double exp_floor(const Arithmetic& arithmetic) { return 2 * arithmetic.floor; }
+
 // What the results of one row of logits have in common.
 class Normalizer {
  public:
   Normalizer(std::span<const Estimate> logits, const Arithmetic& arithmetic)
-      : arithmetic_(arithmetic), flushed_below_(std::log(2 * arithmetic.floor)), largest_(largest_of(logits, 0)) {
+      : arithmetic_(arithmetic), largest_(largest_of(logits, 0)) {
     double total = 0;
     double error = 0;
     for (const Estimate& logit : logits) {
       const double term = std::exp(logit.value - largest_);
       total += term;
-      error += term * exp_error(logit);
+      error += term * exp_error(logit) + std::min(term, exp_floor(arithmetic));
       if (logit.radius != 0) typical_ = std::max(typical_, logit.sigma / logit.radius);
       if (!std::isfinite(logit.radius)) shift_ = INFINITY;
     }
@@ -33,10 +36,8 @@ class Normalizer {
     return moved_by(logit.value - largest_ - log_total_, logit.radius + shift_, typical_);
   }
 
-  // The relative error of exp(logit - largest): that of exp, and of the difference. A kernel that
-  // forms it as a power of two times a polynomial may flush the lowest octave of normal numbers.
+  // The relative error of exp(logit - largest): that of exp, and of the difference.
   double exp_error(Estimate logit) const {
-    if (logit.value - largest_ < flushed_below_) return 1;
     return arithmetic_.ulps(arithmetic_.exp_ulps + 3 * (largest_ - logit.value), 1);
   }
   // The relative error of their sum.
@@ -61,7 +62,6 @@ class Normalizer {
   }
 
   const Arithmetic& arithmetic_;
-  double flushed_below_;
   double largest_;
   double log_total_ = 0;
   double total_error_ = 0;
@@ -95,7 +95,7 @@ void put_softmax(const Evaluation& node) {
       const double relative =
           normalizer.exp_error(logit) + normalizer.total_error() + 3 * arithmetic.epsilon();
       const double integer = integer_error(node, y.high(), static_cast<double>(row.size()));
-      node.sink().put(node.computed(y, y.high() * relative + integer));
+      node.sink().put(node.computed(y, y.high() * relative + exp_floor(arithmetic) + integer));
     }
   });
 }
@@ -165,7 +165,7 @@ const Registration kSoftmax{
     {.name = "LOG_SOFTMAX",
      .code = 50,
      .table = {36},
-     .types = kFloats | TypeSet{i8, u8},
+     .types = {f32, i8, u8},
      .version = version_by_type({{i8, 2}}),
      .parameters = {rows_operand(), flag("equal", 11)},
      .adjust = adjust,
