@@ -11,6 +11,7 @@ CASES_OF_EACH_TYPE = 30
 
 # Fields that have one legal value, with the reason.
 FIXED = {
+    ("L2_NORMALIZATION", "fusedActivationFunction"): "the runtime refuses any activation",
     ("FULLY_CONNECTED", "weightsFormat"): "the shuffled form, from uint8 to int16, is not covered",
     ("FULLY_CONNECTED", "quantSpec"): "it is for 2-bit weights, which are not covered",
     **{
