@@ -21,14 +21,14 @@ CASES = [
     "CONV_2D f32 in=1x28x28x32 out_c=32 kernel=3x3 pad=same",
     "DEPTHWISE_CONV_2D f32 in=1x56x56x32 kernel=3x3 pad=same",
     "FULLY_CONNECTED f32 in=16x256 out_c=256",
-    "ADD f32 a=1x28x28x64 b=1x28x28x64",
+    "ADD f32 a=1x56x56x128 b=1x56x56x128",
 ]
 TWICE = ["--subject", "xnnpack"] * 2
-MAX_TIME = 0.4  # In place of the default, so that hundreds of comparisons end in minutes.
 
 
 class Opvet:
-    def __init__(self, build: Path, folder: Path) -> None:
+    def __init__(self, build: Path, folder: Path, max_time: float) -> None:
+        self.max_time = max_time
         self.program = build / "opvet"
         self.folder = folder
 
@@ -41,7 +41,7 @@ class Opvet:
     def compare(self, subjects: Sequence[object], case: str) -> dict[str, Any]:
         """The second subject's result, with the seconds that the whole command took."""
         start = time.perf_counter()
-        _, second = self.results("bench", *subjects, "--case", case, "--max-time", MAX_TIME)
+        _, second = self.results("bench", *subjects, "--case", case, "--max-time", self.max_time)
         return second | {"seconds": time.perf_counter() - start}
 
     def model_of(self, case: str) -> Path:
@@ -102,6 +102,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--comparisons", type=int, default=200, help="of a subject with itself")
+    # Less than the default of opvet, so that hundreds of comparisons end in minutes.
+    parser.add_argument("--max-time", type=float, default=0.4, help="for opvet bench")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
     targets = ["opvet", "spin_delegate", "timing_overhead"]
@@ -114,7 +116,7 @@ def main() -> None:
     options = "--external_delegate_options"
     planted = [*spin, options, "percent:0", *spin, options, "percent:5", "--jobs", 2]
     with tempfile.TemporaryDirectory() as folder:
-        opvet = Opvet(build, Path(folder))
+        opvet = Opvet(build, Path(folder), arguments.max_time)
         with_itself = [opvet.compare(TWICE, case) for case in cases(1)]
         print_calls("XNNPACK with itself", with_itself)
         print_calls("A planted 5% slowdown", [opvet.compare(planted, case) for case in cases(0.3)])
@@ -124,8 +126,9 @@ def main() -> None:
 
     overhead = [build / "timing_overhead", "--benchmark_format=json"]
     for entry in json.loads(subprocess.check_output(overhead))["benchmarks"]:
-        runs = entry["name"].split("/")[1]
-        print(f"The harness adds {entry['real_time']:.1f} ns to a run in a batch of {runs}")
+        if entry["aggregate_name"] == "median":
+            runs = entry["name"].split("/")[1]
+            print(f"The harness adds {entry['real_time']:.1f} ns to a run in a batch of {runs}")
 
 
 if __name__ == "__main__":

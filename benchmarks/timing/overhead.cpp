@@ -39,7 +39,13 @@ void reported_time_of_a_run(benchmark::State& state) {
     state.SetIterationTime(1e-9 * outcome.measured.wall_ns / runs);
   }
 }
-BENCHMARK(reported_time_of_a_run)->Arg(1)->Arg(1000)->UseManualTime()->Iterations(5000);
+BENCHMARK(reported_time_of_a_run)
+    ->Arg(1)
+    ->Arg(1000)
+    ->UseManualTime()
+    ->Iterations(10)
+    ->Repetitions(201)
+    ->ReportAggregatesOnly();
 
 }  // namespace
 }  // namespace opvet

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <map>
 
 #include "check/confirmation.h"
@@ -68,8 +67,6 @@ void give_labels(Contenders& contenders) {
     const SubjectSpec& spec = contender.choice().spec;
     std::string& label = contender.label;
     label = contender.info().name;
-    // Such a delegate has no name of its own.
-    if (spec.kind == SubjectKind::external) label = std::filesystem::path(spec.library).stem();
     if (spec.threads != 1) label += fmt::format("/{}t", spec.threads);
     if (const int use = ++uses[label]; use > 1) label += fmt::format("#{}", use);
   }

@@ -48,8 +48,8 @@ def test_a_subject_that_spins_a_hundred_times_as_long_is_slower():
     spin = ["--external_delegate_path", BUILD / "libspin_delegate.so"]
     options = "--external_delegate_options"
     run = bench(*spin, options, "percent:0", *spin, options, "percent:9900", "--jobs", 2)
-    second = by_subject(run)["libspin_delegate#2"]
-    assert (second["baseline"], run.status) == ("libspin_delegate", 0)
+    second = by_subject(run)["libspin_delegate.so#2"]
+    assert (second["baseline"], run.status) == ("libspin_delegate.so", 0)
     assert second["ratio_low"] <= second["ratio"] <= second["ratio_high"]
     assert second["ratio"] > 1
     assert second["comparison"] in run.stdout
