@@ -50,7 +50,7 @@ void build_unary(NodeBuilder& builder, const UnaryFunction& function) {
 
 // For 16 bits a table has an entry for every 128th input, as TOSA's TABLE has, and kernels
 // interpolate between entries that saturate. An entry may be moved by half of the chord's sag, to
-// balance it, and may be sampled an input step away, where the slope is at most twice the chord's.
+// balance it, and may be sampled an input step away, where the slope is at most twice a chord's.
 // Rounding the entry and its correction, and scaling it, adds two steps.
 Estimate interpolated(const UnaryFunction& function, const Point& p, Estimate y) {
   constexpr double kSegment = 128;
@@ -59,9 +59,11 @@ Estimate interpolated(const UnaryFunction& function, const Point& p, Estimate y)
   const auto at = [&](double offset) { return function.value((first + offset) * width, p.option); };
   const double start = at(0);
   const double end = at(1);
+  const double next = at(2);
   const double sag =
-      std::max(std::abs((start + end) / 2 - at(0.5)), std::abs((end + at(2)) / 2 - at(1.5)));
-  const double shift = sag / 2 + 2 * std::abs(end - start) / kSegment + 2 * p.output.scale();
+      std::max(std::abs((start + end) / 2 - at(0.5)), std::abs((end + next) / 2 - at(1.5)));
+  const double rise = std::max(std::abs(end - start), std::abs(next - end));
+  const double shift = sag / 2 + 2 * rise / kSegment + 2 * p.output.scale();
 
   const Range limits = representable(p.output);
   const auto held = [&](double value) { return std::clamp(value, limits.low, limits.high); };
