@@ -78,10 +78,18 @@ void evaluate_add_n(const Evaluation& node) {
   }
 }
 
+// Most products of narrow integers would overflow, which leaves nothing to judge.
+void keep_products_in_range(const NodeBuilder& builder, BinaryFunction& function) {
+  const TypeInfo& type = info(builder.type());
+  if (is_float(type.type) || builder.quantized() || type.bits > 16) return;
+  function.a.reach = function.b.reach = std::floor(std::sqrt(type.highest));
+}
+
 // StableHLO's operators neither broadcast nor take a scale.
-Operator stablehlo(std::string_view name, int code, double (*value)(double, double), double ulps) {
+Operator stablehlo(std::string_view name, int code, BinaryFunction function) {
+  function.broadcasting = Broadcasting::neither;
   return binary({.name = name, .code = code, .types = kFloats | kAllIntegers, .quantized = {}},
-                {.value = value, .ulps = ulps, .broadcasting = Broadcasting::neither});
+                std::move(function));
 }
 
 int add_version(const NodeView& node) {
@@ -143,7 +151,11 @@ const Registration kArithmetic{
             .version = mul_version,
             .parameters = {plain_parameter({i16})},
             .rounds = 3},
-           {.value = multiply, .ulps = 1, .steps = product_steps, .activation = kActivation}),
+           {.value = multiply,
+            .ulps = 1,
+            .steps = product_steps,
+            .activation = kActivation,
+            .tailor = keep_products_in_range}),
 
     binary({.name = "DIV",
             .code = 42,
@@ -189,10 +201,11 @@ const Registration kArithmetic{
      .shapes = common_shape,
      .reference = evaluate_add_n},
 
-    stablehlo("STABLEHLO_ADD", 163, add, 1),
-    stablehlo("STABLEHLO_MULTIPLY", 165, multiply, 1),
-    stablehlo("STABLEHLO_MAXIMUM", 166, maximum, 0),
-    stablehlo("STABLEHLO_MINIMUM", 181, minimum, 0),
+    stablehlo("STABLEHLO_ADD", 163, {.value = add, .ulps = 1}),
+    stablehlo("STABLEHLO_MULTIPLY", 165,
+              {.value = multiply, .ulps = 1, .tailor = keep_products_in_range}),
+    stablehlo("STABLEHLO_MAXIMUM", 166, {.value = maximum}),
+    stablehlo("STABLEHLO_MINIMUM", 181, {.value = minimum}),
 };
 
 }  // namespace

@@ -61,7 +61,7 @@ const Registration kDivision{
             .estimate = estimate_remainder<floor_remainder>,
             .b = {.range = {-1, 1}, .nonzero = true}}),
 
-    binary({.name = "STABLEHLO_REMAINDER", .code = 185, .types = {f32, f16, i32}},
+    binary({.name = "STABLEHLO_REMAINDER", .code = 185, .types = {f32, i32}},
            {.value = truncated_remainder,
             .estimate = estimate_remainder<truncated_remainder>,
             .b = {.range = {-1, 1}, .nonzero = true},

@@ -114,7 +114,7 @@ const Registration kSelect{
 
     {.name = "STABLEHLO_CLAMP",
      .code = 168,
-     .types = {f32, f16, i32},
+     .types = {f32, i32},
      .parameters = {operand("low"), matching_operand("in", "low"), matching_operand("high", "in")},
      .adjust = adjust_clamp,
      .build = build_clamp,

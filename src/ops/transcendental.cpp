@@ -177,7 +177,7 @@ const Registration kTranscendental{
            .tabulated = true,
            .input = kPositive}),
 
-    unary({.name = "STABLEHLO_CBRT", .code = 208, .types = kFloats},
+    unary({.name = "STABLEHLO_CBRT", .code = 208, .types = {f32}},
           {.value = [](double x, double) { return std::cbrt(x); },
            .bound = [](const Point& p) { return power_bound(p.x, 1.0 / 3, p.y, p.arithmetic); }}),
 

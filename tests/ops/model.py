@@ -116,6 +116,8 @@ class Model:
         self.tensors = [Tensor(raw, index) for index in range(len(graph.tensors))]
         self.inputs = [self.tensors[index] for index in graph.inputs]
         self.outputs = [self.tensors[index] for index in graph.outputs]
+        for tensor in self.tensors:
+            tensor.is_output = tensor in self.outputs
         settings = dict(word.split("=") for word in line.split() if "=" in word)
         self.nodes = [self._read_node(raw, operator, settings) for operator in graph.operators]
 

@@ -27,7 +27,7 @@ struct Fill {
   };
 
   Use use = kValues;
-  // Real values. If they are all above zero, so is all the data.
+  // Real values. If none is below zero, or all are above it, so is the data.
   Range range{-4, 4};
   double reach = 1e15;  // The largest magnitude of `wide` data. The least is its inverse.
   bool nonzero = false;

@@ -11,7 +11,7 @@ namespace opvet {
 
 struct Input {
   Fill fill;
-  std::optional<ElementType> type;  // If not the case's. Then it is not quantised.
+  std::optional<ElementType> type;  // If not the case's. Then only kValues can have a scale.
   TensorId like = kAbsent;          // Takes this tensor's type, quantisation and range.
 };
 

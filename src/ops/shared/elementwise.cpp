@@ -151,10 +151,10 @@ void build_binary(NodeBuilder& builder, BinaryFunction function) {
   }
 }
 
-// An integer that overflows is not brought back by an activation.
-void open_overflows(const Tile& tile, const TypeInfo& type) {
+void open_beyond(const Tile& tile, Range limits) {
   for (size_t i = 0; i < tile.size; ++i) {
-    if (tile[i].low() < type.lowest || tile[i].high() > type.highest) tile.set(i, open_estimate());
+    const Estimate y = tile[i];
+    if (y.low() < limits.low || y.high() > limits.high) tile.set(i, open_estimate(y.value));
   }
 }
 
@@ -197,7 +197,11 @@ void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
         y.set(i, rounds ? node.rounded(moved, function.ulps) : moved);
       }
     }
-    if (pair.whole && activation != Activation::none) open_overflows(y, info(output.type));
+    // An overflow is not undone by an activation, nor by quantising what was computed in fp16.
+    if (pair.whole && activation != Activation::none) {
+      open_beyond(y, {info(output.type).lowest, info(output.type).highest});
+    }
+    if (output.quantized() && arithmetic.half) open_beyond(y, symmetric(arithmetic.largest));
     activate(y, activation, arithmetic);
     if (rescaling_error == 0) return;
     for (size_t i = 0; i < y.size; ++i) y.set(i, with_error(y[i], rescaling_error));
