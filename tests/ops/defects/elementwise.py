@@ -372,6 +372,16 @@ ON_GPU = [
         "SELECT_V2 f32 cond=4x3 a=2x4x3 b=2x4x3 seed=2",
         lambda node: len({tensor.rank for tensor in node.inputs if tensor.size > 1}) > 1,
     ),
+    Defect(
+        ("gpu",),
+        BINARY,
+        WRONG,
+        "16-bit quantised arithmetic is taken, and gives wrong results.",
+        "MUL gives -2,645 for -116. The Python API has no int16 buffers, so the bytes were passed"
+        " as float16.",
+        "MUL i16 a=4 b=4",
+        lambda node: node.type == "i16" and bool(scales(node)),
+    ),
 ]
 
 DEFECTS = ON_CPU + ON_GPU
