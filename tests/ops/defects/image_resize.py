@@ -41,7 +41,7 @@ DEFECTS = [
         ("builtin",),
         ("RESIZE_NEAREST_NEIGHBOR",),
         OUTSIDE,
-        "An 8-bit RESIZE_NEAREST_NEIGHBOR with neither flag takes the next pixel far along an axis.",
+        "An 8-bit RESIZE_NEAREST_NEIGHBOR with neither flag drifts by a pixel along a long axis.",
         "Output 509 is pixel 255, not pixel 254. The optimised kernel rounds the ratio up to 16 "
         "fractional bits before it multiplies by the position. The reference kernel is right.",
         "RESIZE_NEAREST_NEIGHBOR u8 in=1x1x256x1 size=1x511",

@@ -87,4 +87,14 @@ DEFECTS = [
         "SOFTMAX f32 in=2",
         lambda node: node.inputs[0].rank == 1,
     ),
+    Defect(
+        ("reference",),
+        ("SOFTMAX", "LOG_SOFTMAX"),
+        OUTSIDE,
+        "An 8-bit SOFTMAX or LOG_SOFTMAX is wrong when a row's exponentials add up to 4,096 or "
+        "more.",
+        "It gives -32752 for -32765. The sum has 12 integer bits, and wraps round.",
+        "SOFTMAX i8 in=20488 equal=on out_i16=on",
+        lambda node: node.type in ("i8", "u8") and max(row_lengths(node)) >= 4096,
+    ),
 ]

@@ -123,8 +123,7 @@ DEFECTS = [
         ("CUMSUM",),
         OUTSIDE,
         "CUMSUM ignores its options exclusive and reverse.",
-        "The exclusive sum of the one element 1 is 1, not 0. `CumsumOperationParser` reads neither "
-        "option.",
+        "An exclusive sum gives 3.79 for 0.189. `CumsumOperationParser` reads neither option.",
         "CUMSUM f32 in=1x1x1x4 axis=3 exclusive=on",
         lambda node: node.options.exclusive or node.options.reverse,
     ),
@@ -165,7 +164,7 @@ DEFECTS = [
         ("wrong", "crash"),
         "TOPK_V2 is wrong, or crashes, if the length of a row is not a multiple of 4.",
         "The log says 'TopK requires src tensor C dimension to be divisible by 4', but the model "
-        "runs, and gives 0.805 as the largest of a row that holds 3.787. With a k above 1 "
+        "runs, and gives 3.76 as the largest of a row whose largest is 1.67. With a k above 1 "
         "compiling may end with SIGFPE.",
         "TOPK_V2 f32 in=23x10",
         lambda node: node.inputs[0].shape[-1] % 4 != 0,
@@ -176,7 +175,7 @@ DEFECTS = [
         OUTSIDE,
         "A 16-bit quantised SUM or REDUCE_PROD ignores the scales.",
         "The stored values are combined as plain integers: the sum of one element gives 8944 for "
-        "7484.",
+        "7484. Only opvet has shown this, as the wheel's Python API has no 16-bit integer buffers.",
         "SUM i16 in=6x11 axes=0,1",
         lambda node: node.type == "i16" and quantized(node),
     ),
