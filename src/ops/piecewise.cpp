@@ -13,11 +13,11 @@ double one_ulp(const Point& p) { return p.ulps(1); }
 double leaky(double x, double alpha) { return x < 0 ? alpha * x : x; }
 
 template <int low, int high>
-Operator clipped(std::string_view name, int code, TypeSet types, VersionRule version = {}) {
+Operator clipped(std::string_view name, int code, TypeSet types, const VersionRule& version = {}) {
   return unary({.name = name,
                 .code = code,
                 .types = types,
-                .version = std::move(version),
+                .version = version,
                 .parameters = {same_scale_parameter()}},
                {.value = [](double x, double) { return std::clamp<double>(x, low, high); },
                 .input = {.range = symmetric(high + 2)}});
