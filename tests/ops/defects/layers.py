@@ -1,0 +1,365 @@
+"""Convolutions, matrix products and pools."""
+
+import math
+
+import numpy as np
+
+from defects import KERNELS, Defect
+
+CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
+WEIGHTED = (*CONVOLUTIONS, "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL")
+INEXACT = ("wrong", "imprecise")
+GPU = ("gpu",)
+SAME = 0
+TANH = 4
+
+
+def data(node):
+    return node.inputs[2 if node.op == "TRANSPOSE_CONV" else 0]
+
+
+def weights(node):
+    return node.inputs[1]
+
+
+def dynamic_range(node):
+    return data(node).type == "f32" and weights(node).type == "i8"
+
+
+def per_tensor(tensor):
+    return np.ndim(tensor.scale) == 0
+
+
+def multiplier(node):
+    """The largest factor from a quantised layer's accumulator to its output."""
+    if not node.outputs[0].quantized:
+        return 0
+    return data(node).scale * np.max(weights(node).scale) / node.outputs[0].scale
+
+
+def terms(node):
+    if node.op == "BATCH_MATMUL":
+        return node.inputs[0].shape[-2 if node.options.adjX else -1]
+    return weights(node).size // node.outputs[0].shape[-1]
+
+
+def may_pass_32_bits(node):
+    """Whether a sum can lie more than 2^31 output steps from zero."""
+    largest_term = {"i16": 32768 * 128}.get(data(node).type, 255 * 255)
+    return multiplier(node) * (terms(node) + 2) * largest_term >= 2**31
+
+
+def stale_row_sums(node):
+    if node.op == "CONV_2D":
+        asymmetric = not per_tensor(weights(node))
+    else:
+        asymmetric = node.options.asymmetricQuantizeInputs
+    return dynamic_range(node) and asymmetric and not weights(node).constant
+
+
+def has_two_batch_axes(node):
+    return any(math.prod(tensor.shape[:-3]) > 1 for tensor in node.inputs)
+
+
+def depthwise_channels(node):
+    return weights(node).shape[3]
+
+
+def window_sum_may_overflow(node):
+    largest = (
+        100 if node.settings.get("data") == "wide" else 10 * float(node.settings.get("mag", 1))
+    )
+    return node.options.filterHeight * node.options.filterWidth * largest > 65504
+
+
+def pointwise(node):
+    return weights(node).shape[1:3] == (1, 1)
+
+
+def strided(node):
+    return (node.options.strideH, node.options.strideW) != (1, 1)
+
+
+def has_quantized_weights(node):
+    return weights(node).quantized or node.settings.get("weights") == "dequantized"
+
+
+def has_run_time_weights(node):
+    return "weights_fed" in node.settings or node.settings.get("weights") == "dequantized"
+
+
+def has_bias(node):
+    return len(node.inputs) > 2 and node.inputs[2] is not None
+
+
+def differs_from_size_that_input_implies(node):
+    """Whether padding a transposed convolution as a plain one would give another output size."""
+    options = node.options
+    for axis, stride in ((1, options.strideH), (2, options.strideW)):
+        size, kernel = data(node).shape[axis], weights(node).shape[axis]
+        padding = max(0, kernel - (size - 1) % stride - 1) if options.padding == SAME else 0
+        if (size - 1) * stride + kernel - padding != node.outputs[0].shape[axis]:
+            return True
+    return False
+
+
+DEFECTS = [
+    Defect(
+        subjects=KERNELS,
+        ops=CONVOLUTIONS,
+        verdicts=INEXACT,
+        title="Convolutions ignore a fused TANH or SIGN_BIT.",
+        evidence="The example gives -8.92 for -1. CalculateActivationRange treats both as no "
+        "activation, and nothing refuses them.",
+        example="CONV_2D f32 in=1x2x2x4 act=tanh",
+        strikes=lambda node: node.options.fusedActivationFunction >= TANH,
+    ),
+    Defect(
+        subjects=("builtin",),
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=("crash",),
+        title="DEPTHWISE_CONV_2D crashes when it has no bias operand.",
+        evidence="The process dies with SIGSEGV. Prepare accepts two inputs, and the optimised "
+        "kernels then read the bias through a null pointer.",
+        example="DEPTHWISE_CONV_2D f32 in=1x2x2x2 bias=omitted",
+        strikes=lambda node: len(node.inputs) == 2,
+    ),
+    Defect(
+        subjects=("builtin",),
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=("hang", "crash"),
+        title="Float DEPTHWISE_CONV_2D never returns with more than 4,832 output channels.",
+        evidence="It finishes at once with 4,832 channels, and has not after 6 s with one more. "
+        "Its loop advances by as many pixels as fit a buffer of 4,832 floats, which is "
+        "then none.",
+        example="DEPTHWISE_CONV_2D f32 in=1x1x1x4833",
+        strikes=lambda node: weights(node).type == "f32" and depthwise_channels(node) > 4832,
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=(*INEXACT, "unstable"),
+        title="Dynamic-range DEPTHWISE_CONV_2D is wrong past its first channel if the weights "
+        "have one scale.",
+        evidence="The example gave -4.7e13 for 1.59. The kernel reads a scale for each channel "
+        "from a list of one.",
+        example="DEPTHWISE_CONV_2D f32 in=1x2x2x8 weights=i8",
+        strikes=lambda node: dynamic_range(node) and per_tensor(weights(node)),
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=("wrong", "unstable"),
+        title="DEPTHWISE_CONV_2D with int16 inputs reads int4 weights as int8.",
+        evidence="The example gives 32767 for -13870. Prepare accepts the pair, and the 16-bit "
+        "path does not unpack the weights.",
+        example="DEPTHWISE_CONV_2D i16 in=1x2x2x8 weights=i4_axis",
+        strikes=lambda node: node.type == "i16" and weights(node).type == "i4",
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=("FULLY_CONNECTED", "BATCH_MATMUL", "CONV_2D"),
+        verdicts=INEXACT,
+        title="Dynamic-range layers with asymmetric inputs are wrong once their fed weights "
+        "change.",
+        evidence="With its weights negated, the example gives 3.89 for -13.24. The sums of the "
+        "weights' rows are computed at the first invocation and kept.",
+        example="FULLY_CONNECTED f32 in=1x8 out_c=4 asymmetric=on weights=i8 weights_fed=on "
+        "data=positive",
+        strikes=stale_row_sums,
+    ),
+    Defect(
+        subjects=("builtin",),
+        ops=("CONV_2D",),
+        verdicts=INEXACT,
+        title="Float CONV_2D on several threads keeps the first weights that it is fed.",
+        evidence="With its weights and input negated, the example gives -10.16 for -0.187. The "
+        "kernel keeps its transposed copy of the weights unless they lie in the arena "
+        "or are dynamic, and a caller's buffer is neither.",
+        example="CONV_2D f32 in=1x4x4x2 out_c=2 kernel=2x2 weights_fed=on threads=2",
+        strikes=lambda node: (
+            weights(node).type == "f32" and not {"weights_fed", "threads"} - set(node.settings)
+        ),
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=("BATCH_MATMUL",),
+        verdicts=INEXACT,
+        title="Dynamic-range BATCH_MATMUL is wrong with more than one batch axis.",
+        evidence="The example gives -3.17 for -5.33. The kernel steps through the rows' scales "
+        "and the weights' sums by one matrix on every batch axis, and leaves the "
+        "outermost of three out of the sums.",
+        example="BATCH_MATMUL f32 a=2x2x2x2 b=2x2x2x3 weights=i8 b_const=on",
+        strikes=lambda node: dynamic_range(node) and has_two_batch_axes(node),
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=WEIGHTED,
+        verdicts=("wrong",),
+        title="Quantised layers wrap instead of saturating when a result lies 2^31 steps or "
+        "more from zero.",
+        evidence="The example gives 32767 for -32768. The rescaled sum is cut to 32 bits before "
+        "it is clamped.",
+        example="CONV_2D i16 in=1x1x1x64 out_c=8 act=relu_n1_to_1 data=negative mag=1000 gain=20",
+        strikes=may_pass_32_bits,
+    ),
+    Defect(
+        subjects=("xnnpack",),
+        ops=("BATCH_MATMUL",),
+        verdicts=(*INEXACT, "unstable", "error"),
+        title="Dynamic-range BATCH_MATMUL returns zeros when its int8 operand is fed.",
+        evidence="The example gives 0 for 3.50. A resize of that operand's batch axis fails to "
+        "prepare.",
+        example="BATCH_MATMUL f32 a=2x3 b=3x2 weights=i8",
+        strikes=lambda node: dynamic_range(node) and not weights(node).constant,
+    ),
+    Defect(
+        subjects=("xnnpack",),
+        ops=("BATCH_MATMUL",),
+        verdicts=("error",),
+        title="BATCH_MATMUL with an empty operand is claimed, and then fails to prepare.",
+        evidence="Allocating tensors fails with 'XNNPack delegate failed to reshape runtime'. "
+        "The builtin kernel runs the model.",
+        example="BATCH_MATMUL f32 a=3x0 b=0x4",
+        strikes=lambda node: any(tensor.size == 0 for tensor in node.inputs),
+    ),
+    Defect(
+        subjects=("xnnpack",),
+        ops=WEIGHTED,
+        verdicts=("error",),
+        title="Quantised layers whose multiplier is 256 or more are claimed, and then fail to "
+        "prepare.",
+        evidence="Allocating tensors fails with 'failed to create XNNPACK runtime'. The builtin "
+        "kernel runs the model.",
+        example="FULLY_CONNECTED i8 in=1x4 act=relu6 mag=1000 gain=600",
+        strikes=lambda node: multiplier(node) >= 256,
+    ),
+    Defect(
+        subjects=("xnnpack",),
+        ops=("AVERAGE_POOL_2D",),
+        verdicts=INEXACT,
+        title="Float16 AVERAGE_POOL_2D overflows when a window's sum passes 65,504, though "
+        "its mean does not.",
+        evidence="The example gives infinity for 9901.",
+        example="AVERAGE_POOL_2D f16 in=1x4x4x1 kernel=4x4 data=extreme mag=1000",
+        strikes=lambda node: node.type == "f16" and window_sum_may_overflow(node),
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("CONV_2D",),
+        verdicts=INEXACT,
+        title="CONV_2D with quantised weights is wrong with groups.",
+        evidence="The example gives 22 for 127.",
+        example="CONV_2D i8 in=1x3x3x8 out_c=8 groups=2",
+        strikes=lambda node: (
+            has_quantized_weights(node) and node.inputs[0].shape[3] != weights(node).shape[3]
+        ),
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("CONV_2D",),
+        verdicts=INEXACT,
+        title="A 1x1 CONV_2D with quantised weights ignores its stride.",
+        evidence="The example gives 113 for 49. The accelerator logs that its own output shape "
+        "is the input's.",
+        example="CONV_2D i8 in=1x3x3x4 out_c=4 stride=2x2",
+        strikes=lambda node: has_quantized_weights(node) and pointwise(node) and strided(node),
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
+        verdicts=("crash",),
+        title="Layers with a fed bias abort while the model is compiled.",
+        evidence="The process dies with SIGABRT.",
+        example="CONV_2D f32 in=1x3x3x4 out_c=4 bias=fed",
+        strikes=lambda node: node.settings.get("bias") == "fed",
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=INEXACT,
+        title="A 1x1 DEPTHWISE_CONV_2D is wrong with a depth multiplier.",
+        evidence="The example gives 0.911 for -2.727.",
+        example="DEPTHWISE_CONV_2D f32 in=1x2x1x8 multiplier=2",
+        strikes=lambda node: pointwise(node) and node.options.depthMultiplier > 1,
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("DEPTHWISE_CONV_2D",),
+        verdicts=("crash",),
+        title="DEPTHWISE_CONV_2D with a depth multiplier crashes unless its weights are constant.",
+        evidence="The process dies with SIGSEGV while the model is compiled.",
+        example="DEPTHWISE_CONV_2D u8 in=1x2x9x3 multiplier=3 stride=2x2 weights_fed=on",
+        strikes=lambda node: has_run_time_weights(node) and node.options.depthMultiplier > 1,
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("TRANSPOSE_CONV",),
+        verdicts=INEXACT,
+        title="TRANSPOSE_CONV takes its padding from the input's size, not the output's.",
+        evidence="With a 3x3 kernel, stride 2 and SAME padding, a 4x4 input is right and a 3x3 "
+        "one gives 4.73 for -10.40.",
+        example="TRANSPOSE_CONV f32 in=1x3x3x4 out_c=4 kernel=3x3 stride=2x2 pad=same",
+        strikes=differs_from_size_that_input_implies,
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("FULLY_CONNECTED",),
+        verdicts=INEXACT,
+        title="FULLY_CONNECTED is wrong if its input has rank 1, or a row spans several axes.",
+        evidence="The example gives -4.79 for -5.81.",
+        example="FULLY_CONNECTED f32 in=4 out_c=2",
+        strikes=lambda node: data(node).rank == 1 or data(node).shape[-1] != weights(node).shape[1],
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("FULLY_CONNECTED",),
+        verdicts=INEXACT,
+        title="FULLY_CONNECTED with quantised weights is wrong if it must flatten its input's "
+        "leading axes.",
+        evidence="The example gives 53 for 125.",
+        example="FULLY_CONNECTED i8 in=2x2x4x7 out_c=4",
+        strikes=lambda node: (
+            has_quantized_weights(node) and data(node).rank > 2 and not node.options.keepNumDims
+        ),
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("FULLY_CONNECTED",),
+        verdicts=INEXACT,
+        title="FULLY_CONNECTED is wrong if it has a bias and its weights are not constant.",
+        evidence="The example gives 1.38 for -3.51, and is right without the bias.",
+        example="FULLY_CONNECTED f32 in=2x5 out_c=7 weights_fed=on",
+        strikes=lambda node: has_run_time_weights(node) and has_bias(node),
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("MAX_POOL_2D",),
+        verdicts=INEXACT,
+        title="MAX_POOL_2D never gives less than -10,000.",
+        evidence="The example gives -10000 for -238181. The search for the maximum starts from "
+        "that number.",
+        example="MAX_POOL_2D f32 in=1x2x2x4 kernel=2x2 data=negative mag=50000",
+        strikes=lambda node: float(node.settings.get("mag", 1)) >= 1000,
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("LSTM",),
+        verdicts=INEXACT,
+        title="The basic LSTM kernel is wrong unless its units are a multiple of 4.",
+        evidence="The example gives -0.334 for 0.044, and is right with 4 units.",
+        example="LSTM f32 in=1x4 units=2",
+        strikes=lambda node: node.outputs[0].shape[1] % 4 != 0,
+    ),
+    Defect(
+        subjects=GPU,
+        ops=("LSTM",),
+        verdicts=("wrong",),
+        title="The basic LSTM kernel gives NaN when a gate's sum is large.",
+        evidence="The example gives NaN for -0.935.",
+        example="LSTM f32 in=1x4 units=4 mag=1000",
+        strikes=lambda node: (
+            node.settings.get("data") == "wide" or float(node.settings.get("mag", 1)) >= 25
+        ),
+    ),
+]
