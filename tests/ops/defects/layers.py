@@ -58,7 +58,8 @@ def stale_row_sums(node):
 
 
 def has_two_batch_axes(node):
-    return any(math.prod(tensor.shape[:-3]) > 1 for tensor in node.inputs)
+    resized = "resize" in node.settings
+    return any(math.prod(t.shape[:-3]) > 1 or (resized and t.rank > 3) for t in node.inputs)
 
 
 def depthwise_channels(node):
@@ -149,7 +150,7 @@ DEFECTS = [
     Defect(
         subjects=KERNELS,
         ops=("DEPTHWISE_CONV_2D",),
-        verdicts=("wrong", "unstable"),
+        verdicts=(*INEXACT, "unstable"),
         title="DEPTHWISE_CONV_2D with int16 inputs reads int4 weights as int8.",
         evidence="The example gives 32767 for -13870. Prepare accepts the pair, and the 16-bit "
         "path does not unpack the weights.",
@@ -195,7 +196,7 @@ DEFECTS = [
     Defect(
         subjects=KERNELS,
         ops=WEIGHTED,
-        verdicts=("wrong",),
+        verdicts=INEXACT,
         title="Quantised layers wrap instead of saturating when a result lies 2^31 steps or "
         "more from zero.",
         evidence="The example gives 32767 for -32768. The rescaled sum is cut to 32 bits before "
