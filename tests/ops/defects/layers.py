@@ -363,4 +363,13 @@ DEFECTS = [
             node.settings.get("data") == "wide" or float(node.settings.get("mag", 1)) >= 25
         ),
     ),
+    Defect(
+        subjects=("npu",),
+        ops=("TRANSPOSE_CONV",),
+        verdicts=INEXACT,
+        title="TRANSPOSE_CONV ignores its fused activation.",
+        evidence="The example gives -10.29 for 0.",
+        example="TRANSPOSE_CONV f32 in=1x2x2x3 out_c=4 kernel=2x2 stride=2x2 act=relu6",
+        strikes=lambda node: node.options.fusedActivationFunction != 0,
+    ),
 ]
