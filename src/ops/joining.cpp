@@ -184,7 +184,7 @@ const Registration kJoining{
     {.name = "PACK",
      .code = 83,
      .table = {59},
-     .types = kMovedTypes | TypeSet{u32},
+     .types = {f32, i8, u8, i16, i32, i64, u32},
      .version = version_by_type({{u32, 4}, {i16, 3}, {i8, 2}}),
      .parameters = {moved_operand("a"), second_operand(), axis("axis", "a", 1).in(kPackAxis),
                     unpaired(

@@ -182,7 +182,7 @@ const Registration kReordering{
     {.name = "REVERSE_SEQUENCE",
      .code = 112,
      .table = {87},
-     .types = kMovedTypes,
+     .types = {f32, u8, i16, i32, i64},
      .parameters = {moved_operand("in", 2),
                     drawn("axis", Parameter::kInteger, draw_sequence_axis)
                         .usually(1)

@@ -144,7 +144,7 @@ const Registration kRepeating{
     {.name = "STABLEHLO_BROADCAST_IN_DIM",
      .code = 170,
      .table = {2, true},
-     .types = kFloats | TypeSet{i32, boolean},
+     .types = {f32, i32},
      .parameters =
          {moved_operand("in"),
           drawn("axes", Parameter::kList, draw_broadcast_axes).at_least(0).in(kBroadcastAxes),

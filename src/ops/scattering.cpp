@@ -71,9 +71,10 @@ void put_scattered(const Evaluation& node) {
   }
   for (auto [sum, magnitude, terms] : totals) {
     if (output.type == boolean) sum.value = std::min(sum.value, 1.0);
-    if (is_float(output.type) && terms > 0) {
-      if (terms > 1) sum = node.computed(sum, node.arithmetic().ulps(terms - 1, magnitude));
-      if (terms > 1 && magnitude > node.arithmetic().largest) sum = open_estimate(sum.value);
+    if (is_float(output.type) && terms > 1) {
+      sum = magnitude > node.arithmetic().largest
+                ? open_estimate(sum.value)
+                : node.computed(sum, node.arithmetic().ulps(terms - 1, magnitude));
     }
     node.sink().put(defined ? sum : open_estimate());
   }
@@ -201,7 +202,7 @@ const Registration kScattering{
     {.name = "SCATTER_ND",
      .code = 122,
      .table = {97},
-     .types = {f32, f16, i8, u8, i16, i32, i64, boolean},
+     .types = {f32, i8, u8, i32, i64, boolean},
      .quantized = {},
      .parameters = {moved_operand("in", 1), integer("index_axes", {1, 1, 1, 2, 2, 3}).at_least(1),
                     drawn("sizes", Parameter::kSizes, draw_scattered_sizes).at_least(1),
@@ -213,7 +214,7 @@ const Registration kScattering{
     {.name = "SPARSE_TO_DENSE",
      .code = 68,
      .table = {50},
-     .types = kNumbers,
+     .types = {f32, i8, u8, i32, i64},
      .version = version_by_type({{i8, 3}, {u8, 3}, {i64, 2}}, 2),
      .parameters =
          {drawn(
@@ -229,7 +230,7 @@ const Registration kScattering{
     {.name = "ONE_HOT",
      .code = 85,
      .table = {61},
-     .types = kMovedTypes,
+     .types = {f32, i8, u8, i32, i64, boolean},
      .quantized = {},
      .parameters = {operand("indices", 0, 4),
                     drawn("depth", Parameter::kInteger,

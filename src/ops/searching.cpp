@@ -118,7 +118,7 @@ const Registration kSearching{
     {.name = "UNIQUE",
      .code = 103,
      .table = {80},
-     .types = kNumbers,
+     .types = {f32, i8, u8, i16, i32, i64},
      .quantized = {},
      .parameters = {drawn(
                         "length", Parameter::kInteger,

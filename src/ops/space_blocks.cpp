@@ -183,7 +183,7 @@ const Registration kSpaceBlocks{
     {.name = "SPACE_TO_DEPTH",
      .code = 26,
      .table = {19},
-     .types = kNumbers,
+     .types = {f32, i8, u8, i32, i64},
      .version = version_by_type({{i8, 2}}),
      .parameters = {operand("in", 4, 4), block_parameter()},
      .adjust =
@@ -200,7 +200,7 @@ const Registration kSpaceBlocks{
     {.name = "DEPTH_TO_SPACE",
      .code = 5,
      .table = {94},
-     .types = kNumbers,
+     .types = {f32, f16, i8, u8, i32, i64},
      .version = version_by_type({{i8, 2}}),
      .parameters = {operand("in", 4, 4), block_parameter()},
      .adjust =
