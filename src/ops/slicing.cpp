@@ -76,11 +76,13 @@ void build_update(NodeBuilder& builder) {
   const Arguments& arguments = builder.arguments();
   const TensorId input = builder.input("in");
   const TensorId update = builder.input("update", {.like = input});
-  const auto draw_starts = [shape = arguments.list("in"), box = arguments.list("update")](
-                               Random& random, std::span<double> starts) {
+  const auto draw_starts = [shape = arguments.list("in"), box = arguments.list("update"),
+                            clamped = arguments.flag("clamped")](Random& random,
+                                                                 std::span<double> starts) {
     for (int axis = 0; axis < shape.size(); ++axis) {
-      starts[axis] = random.one_in(5) ? random.pick({-1, -1000, shape[axis], shape[axis] + 1000})
-                                      : random.between(0, shape[axis] - box[axis]);
+      starts[axis] = clamped && random.one_in(2)
+                         ? random.pick({-1, -1000, shape[axis], shape[axis] + 1000})
+                         : random.between(0, shape[axis] - box[axis]);
     }
   };
   builder.input({arguments.list("in").size()},
@@ -146,7 +148,8 @@ const Registration kSlicing{
      .parameters = {moved_operand("in"),
                     drawn("update", Parameter::kOperand,
                           [](Draw& draw) { return draw_box(draw, shape_of(draw)); }),
-                    unpaired(flag("starts_const", 3)), index_type_parameter()},
+                    // Some starts lie where the update would stick out.
+                    flag("clamped", 3), unpaired(flag("starts_const", 3)), index_type_parameter()},
      .build = build_update,
      .shapes = update_shapes,
      .reference = put_updated},

@@ -167,8 +167,8 @@ DEFECTS = [
         ("GATHER",),
         ("wrong",),
         "int4 GATHER is wrong when a slice has an odd number of elements.",
-        "EVIDENCE The kernel halves the slice's length to count bytes, and checks that it is even "
-        "only in debug builds.",
+        "An element of -6 is left unwritten. The kernel halves the slice's length to count bytes, "
+        "and checks that it is even only in debug builds.",
         "GATHER i4 in=9 indices=6",
         lambda node: has_odd_slices(node.inputs[0], node.options.axis),
     ),
