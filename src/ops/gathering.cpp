@@ -1,4 +1,5 @@
 // Operators that read the slices of a tensor that indices name.
+#include "graph/elements.h"
 #include "ops/shared/indices.h"
 #include "ops/shared/weights.h"
 
@@ -155,18 +156,31 @@ Shapes lookup_shapes(const NodeView& node) {
   return {shape};
 }
 
+// A kernel may dequantise as unsigned · scale − offset · scale. The three roundings then add up to
+// one unit in the last place of the table's whole range, however small the result.
+void put_dequantized(const Evaluation& node, size_t first, size_t length) {
+  const Tensor& table = node.input(1);
+  const ScaleRuns runs(table);
+  const double steps = std::ldexp(1.0, info(table.type).bits);
+  size_t element = first;
+  put_transformed(node.operand(1), first, length, node.sink(), [&](const Tile& tile) {
+    for (size_t i = 0; i < tile.size; ++i) {
+      const double range = steps * table.quantization.scales[runs.scale_of(element++)];
+      tile.set(i, node.computed(tile[i], node.arithmetic().ulps(1, range)));
+    }
+  });
+}
+
 void put_looked_up(const Evaluation& node) {
   const size_t length = count_between(node.shape(1), 1);
   const bool multiplies = node.input(1).quantized() && !node.output().quantized();
   for (size_t i = 0; i < node.operand().size(); ++i) {
     const std::optional row = valid_index(node.operand()[i], node.shape(1)[0]);
-    if (!row || !multiplies) {
+    if (row && multiplies) {
+      put_dequantized(node, *row * length, length);
+    } else {
       put_slice(node.operand(1), row, length, node.sink());
-      continue;
     }
-    put_transformed(node.operand(1), *row * length, length, node.sink(), [&](const Tile& tile) {
-      for (size_t k = 0; k < tile.size; ++k) tile.set(k, node.rounded(tile[k]));
-    });
   }
 }
 

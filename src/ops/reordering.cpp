@@ -23,6 +23,8 @@ Value draw_permutation(Draw& draw) {
     kForms = kMaxLevels
   };
   Random& random = draw.random();
+  // A kernel that cannot take a scalar may hang on it, so one type's cases pay for finding out.
+  if (shape_of(draw).empty() && draw.type() != f32 && may_change(draw, "in")) shape_of(draw) = {1};
   const int rank = shape_of(draw).size();
   Dims order = Dims::filled(rank, 0);
   std::iota(order.begin(), order.end(), 0);

@@ -1,7 +1,9 @@
+import numpy as np
+
 from defects import KERNELS, Defect
 
 XNNPACK = ("xnnpack",)
-DAMAGE = ("crash", "wrong", "unstable")
+DAMAGE = ("crash", "hang", "wrong", "unstable")
 
 
 def rank_of_data(node):
@@ -23,9 +25,32 @@ def has_idle_ellipsis(node):
     return mask != 0 and node.inputs[1].size - unindexed == node.inputs[0].rank
 
 
-def has_odd_slices(table, axis):
-    """Of 4-bit elements, so that a slice starts in the middle of a byte."""
-    return table.type == "i4" and all(size % 2 for size in table.shape[axis % table.rank + 1 :])
+def shapes_of_first_input(node):
+    """As built, and after the case's resize."""
+    shape = list(node.inputs[0].shape)
+    yield tuple(shape)
+    which, axis, size = map(int, node.settings.get("resize", "1,0,0").split(","))
+    if which <= 0 and axis < len(shape):
+        shape[axis] = size
+        yield tuple(shape)
+
+
+def has_odd_slices(shape, axis):
+    return all(size % 2 for size in shape[axis % len(shape) + 1 :])
+
+
+def gathers_half_bytes(node):
+    shapes = shapes_of_first_input(node)
+    return node.type == "i4" and any(has_odd_slices(shape, node.options.axis) for shape in shapes)
+
+
+def pads_to_nothing(node):
+    options = node.options
+    edges = options.edgePaddingLow + options.edgePaddingHigh
+    return any(
+        0 in shape + np.maximum(np.subtract(shape, 1), 0) * options.interiorPadding + edges
+        for shape in shapes_of_first_input(node)
+    )
 
 
 DEFECTS = [
@@ -101,7 +126,7 @@ DEFECTS = [
         KERNELS,
         ("TRANSPOSE",),
         DAMAGE,
-        "TRANSPOSE of a scalar gives an arbitrary value, or crashes.",
+        "TRANSPOSE of a scalar gives an arbitrary value, crashes or hangs.",
         "An input of 0.189 comes out as 0.",
         "TRANSPOSE f32 in=scalar perm=none",
         lambda node: node.inputs[0].rank == 0,
@@ -149,9 +174,9 @@ DEFECTS = [
         ("STABLEHLO_PAD",),
         ("wrong",),
         "STABLEHLO_PAD makes every axis of an empty output empty.",
-        "An output that should be 0x5 is 0x0. The kernel clears the whole shape when one size is 0.",
+        "An output that should be 0x5 is 0x0. The kernel clears the whole shape if one size is 0.",
         "STABLEHLO_PAD f32 in=1x2 before=0,3 after=-1,0 interior=0,0",
-        lambda node: node.outputs[0].size == 0,
+        pads_to_nothing,
     ),
     Defect(
         KERNELS,
@@ -170,7 +195,7 @@ DEFECTS = [
         "An element of -6 is left unwritten. The kernel halves the slice's length to count bytes, "
         "and checks that it is even only in debug builds.",
         "GATHER i4 in=9 indices=6",
-        lambda node: has_odd_slices(node.inputs[0], node.options.axis),
+        gathers_half_bytes,
     ),
     Defect(
         KERNELS,
@@ -180,6 +205,6 @@ DEFECTS = [
         "An element of -0.237 comes out as 0.830. `EvalHybrid` starts each row at a whole byte, "
         "though the table is packed without gaps.",
         "EMBEDDING_LOOKUP f32 ids=8 table=4x3 weights=i4",
-        lambda node: has_odd_slices(node.inputs[1], 0),
+        lambda node: node.inputs[1].type == "i4" and has_odd_slices(node.inputs[1].shape, 0),
     ),
 ]
