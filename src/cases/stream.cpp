@@ -49,6 +49,21 @@ Stream operator_stream(const Operator& op, ElementType type) {
       }};
 }
 
+// The lines, over and over with new seeds.
+Stream listed_stream(std::string name, std::span<const std::string_view> lines) {
+  Stream stream{.name = std::move(name), .count = lines.size()};
+  for (const std::string_view line : lines) {
+    const CaseNode node = parse_outline(line).steps.front().node;
+    stream.type = node.type;
+    stream.operators.push_back(node.op);
+  }
+  stream.draw = [lines](Random random, size_t index) {
+    return parse_case(
+        fmt::format("{} seed={}", lines[index % lines.size()], random.below(9000) + index));
+  };
+  return stream;
+}
+
 }  // namespace
 
 Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly) {
@@ -69,18 +84,20 @@ std::vector<Stream> operator_streams() {
   return streams;
 }
 
-Stream long_axis_stream() {
+std::vector<Stream> outsized_streams() {
   // In 8 bits, or they would take more memory than the rest of a run.
-  static constexpr std::array<std::string_view, 4> kLines{
+  static constexpr std::array<std::string_view, 4> kLongAxes{
       "ADD i8 a=16777259 b=1", "RELU i8 in=1x16777259", "CONCATENATION i8 a=16777259 b=3",
       "SLICE i8 in=16777259 begin=16777217 size=41"};
-  Stream stream{"long axes", ElementType::i8, {}, kLines.size(), [](Random random, size_t index) {
-                  return parse_case(fmt::format("{} seed={}", kLines[index % kLines.size()],
-                                                random.below(9000) + index));
-                }};
-  for (const std::string_view line : kLines)
-    stream.operators.push_back(&operator_named(line.substr(0, line.find(' '))));
-  return stream;
+  // Large enough for back ends to choose other algorithms, such as Winograd's.
+  static constexpr std::array<std::string_view, 6> kLayers{
+      "CONV_2D f32 in=1x25x23x64 out_c=65 kernel=3x3 pad=same",
+      "CONV_2D f32 in=1x26x27x67 out_c=64 kernel=3x3 act=relu data=exact",
+      "CONV_2D f32 in=1x15x14x260 out_c=515",
+      "DEPTHWISE_CONV_2D f32 in=1x57x56x130 kernel=3x3 pad=same",
+      "FULLY_CONNECTED f32 in=131x520 out_c=387",
+      "BATCH_MATMUL f32 a=3x129x260 b=3x260x131"};
+  return {listed_stream("long axes", kLongAxes), listed_stream("whole layers", kLayers)};
 }
 
 }  // namespace opvet

@@ -23,7 +23,7 @@ Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t k
 // One for each operator and type. Each covers every pair of its parameters' choices.
 std::vector<Stream> operator_streams();
 
-// A few cases with an axis longer than float32 can count.
-Stream long_axis_stream();
+// A few cases too large to be drawn: whole layers, and axes longer than float32 can count.
+std::vector<Stream> outsized_streams();
 
 }  // namespace opvet

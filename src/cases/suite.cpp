@@ -128,7 +128,7 @@ Suite::Suite(const Selection& selection) : state_(std::make_unique<State>()) {
 
   state.streams = operator_streams();
   std::ranges::move(graph_streams(), std::back_inserter(state.streams));
-  state.streams.push_back(long_axis_stream());
+  std::ranges::move(outsized_streams(), std::back_inserter(state.streams));
   std::vector<bool> wanted;
   for (const Stream& stream : state.streams) {
     state.stream_randoms.push_back(

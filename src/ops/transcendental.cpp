@@ -62,7 +62,9 @@ Quantization unit_output(ElementType type, double low) {
 Operator sinusoid(std::string_view name, int code, OptionsTable table,
                   double (*value)(double, double)) {
   const auto bound = [](const Point& p) {
-    return (p.arithmetic.half ? 0x1p-7 : 0x1p-11) + p.arithmetic.ulps(1, p.x);
+    const double error = (p.arithmetic.half ? 0x1p-7 : 0x1p-11) + p.arithmetic.ulps(1, p.x);
+    // Beyond that the argument has no bits left below a turn, and no standard defines the result.
+    return error < 1 ? error : INFINITY;
   };
   return unary(
       {.name = name,

@@ -1,17 +1,20 @@
 #include "ops/shared/running_sum.h"
 
-#include "oracle/vector_math.h"
-
 namespace opvet {
 
-Estimate RunningSum::rounded(const Evaluation& node, double largest) const {
+SumRule sum_rule(const Evaluation& node, double terms) {
   const bool truncating = node.profile().truncating;
   SumRule rule{.arithmetic = node.arithmetic(),
-               .terms = count_,
-               .statistical = node.independent_data() && !truncating,
-               .whole = whole_};
-  rule.arithmetic.largest = largest;
+               .terms = terms,
+               .statistical = node.independent_data() && !truncating};
   if (truncating) rule.arithmetic.accumulator_unit *= 2;
+  return rule;
+}
+
+Estimate RunningSum::rounded(const Evaluation& node, double largest) const {
+  SumRule rule = sum_rule(node, count_);
+  rule.whole = whole_;
+  rule.arithmetic.largest = largest;
 
   double total = total_;
   double magnitude = magnitude_;

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "ops/definition.h"
+#include "oracle/vector_math.h"
 
 namespace opvet {
+
+// How the node's profile and data bound a sum of that many terms.
+SumRule sum_rule(const Evaluation& node, double terms);
 
 // A sum taken term by term, for results that share their terms or are worked on further. It has the
 // bound of `put_products`, whose test of the mean square needs each output to be a sum of its own.
