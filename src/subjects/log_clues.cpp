@@ -19,7 +19,8 @@ void read_clues(std::string_view log, SubjectInfo& info) {
 
 void read_clues(SubjectKind kind, Outcome& outcome) {
   if (kind != SubjectKind::npu || outcome.status != Outcome::kDeclined) return;
-  if (text_after(outcome.log, "Plugin errs: ").empty()) return;
+  // "Plugin errs" alone may be a plug-in that refuses the whole model before it claims a node.
+  if (text_after(outcome.log, "A compiler plugin failed after modifying").empty()) return;
   outcome.status = Outcome::kError;
   outcome.message = "the compiler plug-in failed";
 }
