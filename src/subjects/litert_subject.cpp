@@ -46,6 +46,7 @@ class LiteRtModel final : public TfliteModel {
       : TfliteModel(setup),
         api_(api),
         environment_(environment),
+        data_sets_(setup.source.data_sets),
         rewritten_(kind == SubjectKind::npu),
         on_device_(kind == SubjectKind::gpu && setup.source.timed) {
     // LiteRT writes as many sizes as a tensor has axes, so leave room behind the last layout.
@@ -93,6 +94,7 @@ class LiteRtModel final : public TfliteModel {
     check(read_layouts(false), "the outputs' shapes are unknown");
     for (size_t i = 0; i < shapes.size(); ++i) {
       shapes[i] = checked_shape({layouts_[i].sizes, layouts_[i].rank});
+      if (rewritten_ && !data_sets_.empty()) restore_resizable_axes(shapes[i], i);
     }
   }
 
@@ -129,6 +131,16 @@ class LiteRtModel final : public TfliteModel {
   }
 
  private:
+  // A rewritten model has size 1 along every axis that a resize may change. An input takes its size
+  // from its buffer, but nothing works out an output's: the caller has to know it.
+  void restore_resizable_axes(Shape& shape, size_t output) const {
+    const Shape& first = data_sets_.front().output_shapes[output];
+    const Shape& resized = data_sets_.back().output_shapes[output];
+    for (int axis = 0; axis < std::min(shape.size(), first.size()); ++axis) {
+      if (first[axis] != resized[axis]) shape[axis] = first[axis];
+    }
+  }
+
   static litert::TensorType tensor_type(ElementType element_type, const Shape& shape) {
     litert::TensorType type{.element_type = info(element_type).runtime_code};
     type.layout.rank = shape.size();
@@ -202,6 +214,7 @@ class LiteRtModel final : public TfliteModel {
 
   const litert::Api& api_;
   litert::Environment* environment_;
+  std::span<const DataSet> data_sets_;
   bool rewritten_;  // By an NPU's compiler plug-in.
   bool on_device_;
   Handle<litert::Model> model_{nullptr, api_.destroy_model};
