@@ -3,6 +3,7 @@
     confirm.py xnnpack|builtin|reference|gpu|gpu-fp16|npu 'CASE LINE'
 
 opvet only supplies the model and the inputs, so a failure here is not its worker's or its oracle's.
+A case with `resize=` is run a second time, after its resize.
 """
 
 import importlib
@@ -19,58 +20,82 @@ RESOLVERS = {
     "builtin": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
     "reference": "BUILTIN_REF",
 }
+# The API has no buffers of these types, so their bytes go as another of the same width.
+CARRIERS = {np.int16: np.float16, np.uint16: np.float16, np.uint32: np.int32}
 
 
-def run_on_cpu(subject, case):
-    api = importlib.import_module("ai_edge_litert.interpreter")
-    interpreter = api.Interpreter(
-        model_content=case.model.data,
-        experimental_op_resolver_type=api.OpResolverType[RESOLVERS[subject]],
-    )
-    interpreter.allocate_tensors()
-    for tensor, values in zip(case.model.inputs, case.inputs, strict=True):
-        interpreter.set_tensor(tensor.index, values)
-    interpreter.invoke()
-    return [interpreter.get_tensor(tensor.index) for tensor in case.model.outputs]
+def wheel(module):
+    return importlib.import_module(f"ai_edge_litert.{module}")
 
 
-def run_on_accelerator(subject, case):
-    os.environ["VK_DRIVER_FILES"] = str(DEPS / "swiftshader/vk_swiftshader_icd.json")
-    api = importlib.import_module("ai_edge_litert.options")
-    environment = importlib.import_module("ai_edge_litert.environment").Environment
-    compiled_model = importlib.import_module("ai_edge_litert.compiled_model").CompiledModel
-    if subject == "npu":
-        vendor = DEPS / "openvino/ai_edge_litert/vendors/intel_openvino"
-        folders = {
-            "compiler_plugin_path": str(vendor / "compiler"),
-            "dispatch_library_path": str(vendor / "dispatch"),
-        }
-        options = api.Options(api.HardwareAccelerator.NPU)
-        options.intel_openvino_options.graph_backend = api.IntelOpenVinoGraphBackend.CPU
-        options.intel_openvino_options.configs_map["INFERENCE_PRECISION_HINT"] = "f32"
-    else:
-        folders = {}
-        options = api.Options(api.HardwareAccelerator.GPU)
-        options.gpu_options.enforce_f32 = subject == "gpu"
-    model = compiled_model.from_buffer(
-        case.model.data, environment=environment.create(**folders), options=options
-    )
-    from_host = importlib.import_module(
-        "ai_edge_litert.tensor_buffer"
-    ).TensorBuffer.create_from_host_memory
-    inputs = [from_host(np.array(values)) for values in case.inputs]
-    outputs = [from_host(np.zeros(tensor.shape, tensor.dtype)) for tensor in case.model.outputs]
-    model.run_by_index(0, inputs, outputs)
-    return [
-        np.reshape(buffer.read(tensor.size, tensor.dtype), tensor.shape)
-        for buffer, tensor in zip(outputs, case.model.outputs, strict=True)
-    ]
+class OnCpu:
+    def __init__(self, subject, model):
+        api = wheel("interpreter")
+        self.interpreter = api.Interpreter(
+            model_content=model.data,
+            experimental_op_resolver_type=api.OpResolverType[RESOLVERS[subject]],
+        )
+
+    def resize(self, model):
+        for tensor in model.inputs:
+            self.interpreter.resize_tensor_input(tensor.index, tensor.shape)
+
+    def run(self, case):
+        self.interpreter.allocate_tensors()
+        for tensor, values in zip(case.model.inputs, case.inputs, strict=True):
+            self.interpreter.set_tensor(tensor.index, values)
+        self.interpreter.invoke()
+        return [self.interpreter.get_tensor(tensor.index) for tensor in case.model.outputs]
 
 
-def main(subject, line):
-    (case,) = probe([line], half=subject == "gpu-fp16")
+class OnAccelerator:
+    def __init__(self, subject, model):
+        os.environ["VK_DRIVER_FILES"] = str(DEPS / "swiftshader/vk_swiftshader_icd.json")
+        api = wheel("options")
+        if subject == "npu":
+            vendor = DEPS / "openvino/ai_edge_litert/vendors/intel_openvino"
+            folders = {
+                "compiler_plugin_path": str(vendor / "compiler"),
+                "dispatch_library_path": str(vendor / "dispatch"),
+            }
+            options = api.Options(api.HardwareAccelerator.NPU)
+            options.intel_openvino_options.graph_backend = api.IntelOpenVinoGraphBackend.CPU
+            options.intel_openvino_options.configs_map["INFERENCE_PRECISION_HINT"] = "f32"
+        else:
+            folders = {}
+            options = api.Options(api.HardwareAccelerator.GPU)
+            options.gpu_options.enforce_f32 = subject == "gpu"
+        environment = wheel("environment").Environment.create(**folders)
+        self.compiled = wheel("compiled_model").CompiledModel.from_buffer(
+            model.data, environment=environment, options=options
+        )
+        if not self.compiled.is_non_cpu_fully_accelerated():
+            sys.exit(f"the {subject} subject left some of the model to the CPU")
+
+    def resize(self, model):
+        for position, tensor in enumerate(model.inputs):
+            if tensor.rank != 0:
+                self.compiled.resize_input_tensor(position, tensor.shape, strict=False)
+
+    def run(self, case):
+        def carrier(dtype):
+            return CARRIERS.get(np.dtype(dtype).type, dtype)
+
+        def buffer_of(values):
+            from_host = wheel("tensor_buffer").TensorBuffer.create_from_host_memory
+            return from_host(np.array(values, ndmin=1).view(carrier(values.dtype)))
+
+        def read(buffer, tensor):
+            return buffer.read(tensor.size, carrier(tensor.dtype)).view(tensor.dtype)
+
+        tensors = case.model.outputs
+        outputs = [buffer_of(np.zeros(tensor.shape, tensor.dtype)) for tensor in tensors]
+        self.compiled.run_by_index(0, [buffer_of(values) for values in case.inputs], outputs)
+        return [read(b, t).reshape(t.shape) for b, t in zip(outputs, tensors, strict=True)]
+
+
+def compare(case, outputs):
     expected = evaluate(case.model, case.inputs)
-    outputs = (run_on_cpu if subject in RESOLVERS else run_on_accelerator)(subject, case)
     for tensor, stored, wanted in zip(case.model.outputs, outputs, expected, strict=True):
         if stored.shape != wanted.shape or not wanted.size:
             print(f"shape {stored.shape}, NumPy {wanted.shape}")
@@ -80,6 +105,18 @@ def main(subject, line):
             wanted = np.round(wanted / tensor.scale) + tensor.zero_point
         worst = np.unravel_index(np.argmax(np.nan_to_num(abs(got - wanted), nan=np.inf)), got.shape)
         print(f"farthest at {list(map(int, worst))}: {got[worst]:.9g}, NumPy {wanted[worst]:.9g}")
+
+
+def main(subject, line):
+    half = subject == "gpu-fp16"
+    (case,) = probe([line], half)
+    runner = (OnCpu if subject in RESOLVERS else OnAccelerator)(subject, case.model)
+    compare(case, runner.run(case))
+    if "resize=" in line:
+        print("after the resize:")
+        (case,) = probe([line], half, resized=True)
+        runner.resize(case.model)
+        compare(case, runner.run(case))
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ def case_lines(*selection):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
 
 
-def probe(lines, half=False, model_only=False):
+def probe(lines, half=False, model_only=False, resized=False):
     command = [BUILD / "oracle_probe"] + ["--half"] * half + ["--model-only"] * model_only
+    command += ["--resized"] * resized
     text = "".join(line + "\n" for line in lines).encode()
     stream = io.BytesIO(subprocess.check_output(command, input=text))
 
