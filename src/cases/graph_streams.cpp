@@ -160,6 +160,7 @@ class RandomGraph {
     for (int attempt = 0; attempt < kTries; ++attempt) {
       const std::vector<const Operator*>& pool = random_.one_in(5) ? all_operators() : common_;
       const Operator& op = *pool[random_.below(pool.size())];
+      if (op.as_tflite) continue;  // Only runtimes take graphs, and they lack most of its cases.
       if (op.types.has(type) && has_operand(op, 0)) return {{&op, type, Arguments(op.parameters)}};
     }
     fail("no operator reads {}", name_of(type));

@@ -19,6 +19,7 @@ double mean_square_limit(double count) {
 // Truncation is off by half a step on average, and unbiased rounding by nothing. That holds only if
 // the exact results are many and spread over the step: a few values that repeat prove nothing.
 constexpr size_t kLeastForBias = 1024;
+constexpr size_t kMostForBias = size_t{1} << 22;  // More would only cost time.
 constexpr int kLeastFractions = 48;
 constexpr double kLargestBias = 0.25;
 
@@ -66,7 +67,8 @@ void Comparison::compare_plain(size_t first, const Tile& tile, std::span<const d
 
 void Comparison::compare_quantized(size_t first, const Tile& tile, std::span<const double> got) {
   const Quantizer quantizer(tensor_, profile_.rounding);
-  const bool test_bias = profile_.rounding == Rounding::faithful && independent_data_;
+  const bool test_bias = profile_.rounding == Rounding::faithful && independent_data_ &&
+                         sides_[0].count + sides_[1].count < kMostForBias;
   for (size_t i = 0; i < tile.size; ++i) {
     const StepRange range = quantizer.steps(first + i, {tile.value[i], tile.radius[i]});
     if (!std::isfinite(range.slack)) {

@@ -82,6 +82,13 @@ TEST(Scale, IntegersRoundToNearestUnlessDeclared) {
   }
 }
 
+TEST(Scale, IntegersAtTheirLimitsAreJudged) {
+  const std::string line = "SCALE u8 in=1x1x2x1 factor_x=1.5 policy=bilinear plain=on";
+  EXPECT_TRUE(allows({}, line, {255, 255}, {255, 255, 255}));
+  EXPECT_FALSE(allows({}, line, {255, 255}, {255, 254, 255}));
+  EXPECT_FALSE(allows({}, line, {0, 0}, {0, 255, 0}));
+}
+
 TEST(Scale, TiesGoUpUnlessDeclared) {
   const std::string line = "SCALE f32 in=1x1x4x1 factor_x=0.5";
   EXPECT_FALSE(allows({}, line, {1, 2, 3, 4}, {1, 3}));

@@ -69,7 +69,16 @@ InterpolationError::InterpolationError(const Evaluation& node, const Resampling&
   } else {  // The comparison allows for the rounding of quantised values only.
     absolute_ += steps + 0.5;
     least_ = node.profile().rounding == Rounding::faithful ? 1 : 0;
+    lowest_ = type.lowest;
+    highest_ = type.highest;
   }
+}
+
+// An integer that might pass its type's limits is not judged, but a mean cannot pass them. The ends
+// are put on a grid, so that their centre and radius are exact.
+Estimate InterpolationError::within_type(Estimate x) const {
+  return between(std::max(lowest_, std::floor(x.low() * 1024) / 1024),
+                 std::min(highest_, std::ceil(x.high() * 1024) / 1024));
 }
 
 FramedRows::FramedRows(const Evaluation& node, const Resampling& resampling)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "ops/definition.h"
 #include "ops/shared/sampling.h"
@@ -39,13 +40,18 @@ class InterpolationError {
   // `magnitude`: of the largest value that went into it.
   Estimate added_to(Estimate x, double magnitude) const {
     const double error = std::max(relative_ * magnitude + absolute_, least_);
-    return {x.value, x.radius + error, x.sigma + error};
+    const Estimate result{x.value, x.radius + error, x.sigma + error};
+    return result.low() < lowest_ || result.high() > highest_ ? within_type(result) : result;
   }
 
  private:
+  Estimate within_type(Estimate x) const;
+
   double relative_;
   double absolute_;
   double least_ = 0;
+  double lowest_ = -std::numeric_limits<double>::infinity();
+  double highest_ = std::numeric_limits<double>::infinity();
 };
 
 // The rows of a node's input that were read last. A plane counts as an image of one channel. Each
