@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "bench/scale_suite.h"
 #include "graph/error.h"
 #include "graph/text.h"
 
@@ -61,10 +62,11 @@ Lines elementwise_suite() {
 }  // namespace
 
 std::vector<std::string> bench_suite(std::string_view name) {
+  if (equal_ignoring_case(name, "scale")) return scale_suite();
   if (equal_ignoring_case(name, "conv")) return conv_suite();
   if (equal_ignoring_case(name, "matmul")) return matmul_suite();
   if (equal_ignoring_case(name, "elementwise")) return elementwise_suite();
-  fail("unknown suite '{}'; the suites are conv, matmul and elementwise", name);
+  fail("unknown suite '{}'; the suites are scale, conv, matmul and elementwise", name);
 }
 
 }  // namespace opvet

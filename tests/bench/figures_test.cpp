@@ -55,7 +55,7 @@ TEST(Csv, KeepsASubjectsWordsFromBecomingFormulas) {
 }
 
 TEST(Suites, HoldDistinctCases) {
-  for (const char* name : {"conv", "matmul", "elementwise"}) {
+  for (const char* name : {"scale", "conv", "matmul", "elementwise"}) {
     std::set<std::string> lines;
     for (const std::string& line : bench_suite(name)) {
       EXPECT_TRUE(lines.insert(parse_case(line).line).second) << line;
