@@ -67,7 +67,7 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   std::vector<SubjectChoice> choices;
   choices.reserve(options.subjects.size());
   for (const BenchSubject& subject : options.subjects)
-    choices.push_back(choose_subject(subject.flags));
+    choices.push_back(choose_subject(subject.flags, &stop));
   const ContestRules rules = rules_of(options, choices);
   Contenders contenders;
   for (SubjectChoice& choice : choices) {

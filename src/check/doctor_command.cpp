@@ -15,15 +15,14 @@ void print_row(std::string_view label, std::string_view text) {
   std::fflush(stdout);
 }
 
-SubjectInfo open(SubjectChoice subject, const std::atomic<bool>& stop) {
-  subject.worker.stop = &stop;
+SubjectInfo open(const SubjectChoice& subject) {
   return make_worker_executor(subject.spec, subject.worker)->info();
 }
 
 }  // namespace
 
 int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
-  const SubjectChoice first = choose_subject(flags);
+  const SubjectChoice first = choose_subject(flags, &stop);
   print_row("opvet", opvet_version());
   if (!first.worker.launcher.empty()) print_row("launcher", first.worker.launcher);
   print_row("worker", first.worker.worker);
@@ -39,7 +38,7 @@ int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
     const char* kind = flags.plugin.empty() ? "delegate" : "plug-in";
     const std::string label = name.empty() ? kind : name;
     try {
-      const SubjectInfo info = open(choose_subject(one), stop);
+      const SubjectInfo info = open(choose_subject(one, &stop));
       print_row(label, "found: " + describe(info));
       machine = info.machine;
     } catch (const Error& error) {

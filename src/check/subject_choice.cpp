@@ -120,8 +120,9 @@ std::vector<std::string> subject_names() {
   return {"xnnpack", "builtin", "reference", "gpu", "npu"};  // In SubjectKind's order.
 }
 
-SubjectChoice choose_subject(const SubjectFlags& flags) {
+SubjectChoice choose_subject(const SubjectFlags& flags, const std::atomic<bool>* stop) {
   SubjectChoice choice{named_subject(flags), flags.worker};
+  choice.worker.stop = stop;
   SubjectSpec& spec = choice.spec;
   if (spec.kind == SubjectKind::npu) {
     choose_npu(flags, spec);

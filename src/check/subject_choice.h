@@ -50,8 +50,8 @@ std::vector<std::string> subject_names();
 
 // Throws Error for flags that conflict or do not parse. For a local `gpu`, adds the software Vulkan
 // driver to this process's environment, so call it before starting threads. A plug-in is opened
-// for a moment, to learn its profile.
-SubjectChoice choose_subject(const SubjectFlags& flags);
+// for a moment, to learn its profile; `stop` interrupts that.
+SubjectChoice choose_subject(const SubjectFlags& flags, const std::atomic<bool>* stop = nullptr);
 
 // "gpu (WebGPU on SwiftShader), LiteRT 2.5.1". Not yet printable.
 std::string describe(const SubjectInfo& info);
