@@ -14,23 +14,31 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(OPVET_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(OPVET_WORKER_ONLY "Build only opvet-worker and plug-ins" ${CMAKE_CROSSCOMPILING})
 set(OPVET_DEPS_DIR ${PROJECT_SOURCE_DIR}/.deps CACHE PATH "Where scripts/setup put the runtimes")
 
 # No contraction: a case's data must be the same bits on machines with and without FMA.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare
                     -ffp-contract=off -fno-math-errno)
 
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(opvet_plugin_api INTERFACE)
 target_include_directories(opvet_plugin_api INTERFACE include)
 
 include(cmake/module.cmake)
+if(OPVET_WORKER_ONLY)
+  include(cmake/worker_only.cmake)
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+find_package(FlatBuffers REQUIRED)
 foreach(folder graph tflite oracle ops cases subjects worker settings report check bench cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)
+add_subdirectory(plugins)
 
 if(OPVET_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import json
 import os
+import shlex
 import subprocess
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ BUILD = Path(os.environ.get("OPVET_BUILD_DIR", ROOT / "build"))
 DEPS = Path(os.environ.get("OPVET_DEPS_DIR", ROOT / ".deps"))
 OPVET = BUILD / "opvet"
 FAULTY = BUILD / "libfaulty_delegate.so"
+QEMU = ["--launcher", f"qemu-aarch64 -cpu neoverse-n1 -L {shlex.quote(str(DEPS))}/aarch64"]
+QEMU += ["--worker", str(BUILD / "aarch64/opvet-worker")]
 RESULTS = Path("opvet-out/results.jsonl")
 
 

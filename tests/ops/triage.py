@@ -14,7 +14,7 @@ from probe import probe
 BATCH = 500
 
 
-def triage(subject, folder):
+def triage(subject, folder, defects=None):
     """The count of each verdict, the count of each defect, and the failures left over."""
     verdicts, failures = Counter(), []
     with (Path(folder) / "results.jsonl").open() as lines:
@@ -24,7 +24,7 @@ def triage(subject, folder):
                 if result["verdict"] not in ("pass", "declined"):
                     failures.append(result)
 
-    defects, counts, unexplained = all_defects(), Counter(), []
+    defects, counts, unexplained = defects or all_defects(), Counter(), []
     for start in range(0, len(failures), BATCH):
         batch = failures[start : start + BATCH]
         cases = probe([result["case"] for result in batch], model_only=True)
