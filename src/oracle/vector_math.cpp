@@ -71,7 +71,10 @@ void bound_sums_on_target(const SumRule& given_rule, Sums sums, const Tile& give
       sigma = hn::IfThenZeroElse(exact, sigma);
       drift = hn::IfThenZeroElse(exact, drift);
     }
-    radius = hn::IfThenElse(hn::Le(peak, all(rule.arithmetic.largest)), radius, all(INFINITY));
+    // A partial sum may overflow. Sigma opens too: whatever adds an error caps the radius by it.
+    const auto fits = hn::Le(peak, all(rule.arithmetic.largest));
+    radius = hn::IfThenElse(fits, radius, all(INFINITY));
+    sigma = hn::IfThenElse(fits, sigma, all(INFINITY));
 
     hn::StoreU(y, d, tile.value + i);
     hn::StoreU(radius, d, tile.radius + i);
