@@ -91,6 +91,8 @@ void offer_software_gpu() {
 
 Profile default_profile(const SubjectChoice& choice) {
   Profile profile{choice.spec.precision, choice.on_cpu() ? Rounding::strict : Rounding::faithful};
+  // LiteRT's GPU kernels choose it for large 3x3 convolutions, by limits that vary with the device.
+  if (choice.spec.kind == SubjectKind::gpu) add_trait(profile, "winograd");
   if (choice.spec.kind != SubjectKind::plugin) return profile;
   const SubjectInfo info = make_worker_executor(choice.spec, choice.worker)->info();
   try {
