@@ -29,7 +29,7 @@ def triage(subject, folder, defects=None):
         batch = failures[start : start + BATCH]
         cases = probe([result["case"] for result in batch], model_only=True)
         for result, case in zip(batch, cases, strict=True):
-            causes = (d for d in defects if d.explains(subject, result["verdict"], case.model))
+            causes = (d for d in defects if d.explains(subject, result, case.model))
             if cause := next(causes, None):
                 counts[cause.title] += 1
             else:

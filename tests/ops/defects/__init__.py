@@ -3,11 +3,13 @@ written. Each was confirmed without opvet's worker or oracle: see confirm.py."""
 
 import importlib
 import pkgutil
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 CPU = ("xnnpack", "builtin", "reference")
 KERNELS = ("builtin", "reference")
+ANY_OPERATOR = ()
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,16 @@ class Defect:
     example: str  # A small case line.
     # Of a model.Node. As narrow as the cause, so that it hides no other failure.
     strikes: Callable = lambda node: True
+    says: str = ""  # A pattern that the failure's reason or log must hold.
+    flags: tuple = ()  # What `opvet check` needs besides the subject to show it with `example`.
 
-    def explains(self, subject, verdict, model):
+    def explains(self, subject, result, model):
+        nodes = (node for node in model.nodes if node.op in self.ops or self.ops == ANY_OPERATOR)
         return (
             subject in self.subjects
-            and verdict in self.verdicts
-            and any(node.op in self.ops and self.strikes(node) for node in model.nodes)
+            and result["verdict"] in self.verdicts
+            and re.search(self.says, f"{result.get('reason', '')}\n{result.get('log', '')}")
+            and any(map(self.strikes, nodes))
         )
 
 
