@@ -39,14 +39,22 @@ struct Axis {
 
 size_t words_of(const opvet::plugin::Tensor& tensor) { return (tensor.bytes() + 3) / 4; }
 
+bool driver_says(GLenum name, const char* text) {
+  return gles::driver_text(name).find(text) != std::string::npos;
+}
+
+bool in_software() {
+  return driver_says(GL_RENDERER, "pipe") || driver_says(GL_RENDERER, "SwiftShader");
+}
+
 class Scale : public opvet::plugin::Fixture {
  public:
   static Description describe() {
     gles::open_context();
-    const std::string device = gles::driver_text(GL_RENDERER);
-    const bool software =
-        device.find("pipe") != std::string::npos || device.find("SwiftShader") != std::string::npos;
-    return {.name = "gles", .device = device, .emulated = software, .rounding = "strict"};
+    return {.name = "gles",
+            .device = gles::driver_text(GL_RENDERER),
+            .emulated = in_software(),
+            .rounding = "strict"};
   }
 
   void setup(const Call& call) {
@@ -75,8 +83,9 @@ class Scale : public opvet::plugin::Fixture {
       glBufferData(GL_SHADER_STORAGE_BUFFER, 4 * words_of(i == 0 ? input : output), nullptr,
                    GL_DYNAMIC_COPY);
     }
+    // llvmpipe offers the clock, which does not run while it computes.
     static const bool has_clock =
-        gles::driver_text(GL_EXTENSIONS).find("GL_EXT_disjoint_timer_query") != std::string::npos;
+        driver_says(GL_EXTENSIONS, "GL_EXT_disjoint_timer_query") && !in_software();
     if (has_clock) glGenQueries(1, &clock_);
     gles::check_errors("making buffers");
   }

@@ -45,6 +45,7 @@ static OpvetStatus run(void* kernel, const OpvetCall* call) {
 }
 
 static OpvetStatus sync(void* kernel) { return ok; }
+static int64_t device_clock(void* kernel) { return 1234; }
 static void teardown(void* kernel) {}
 
 OpvetStatus opvet_plugin_open(uint32_t version, OpvetPlugin* plugin) {
@@ -146,6 +147,11 @@ def test_bad_flags_are_refused(flags, message):
     run = opvet("check", *flags, *CASE)
     assert run.status == 2
     assert message in run.stderr
+
+
+def test_bench_reports_the_devices_own_time():
+    flags = plugin(OPEN="plugin->device_nanoseconds = device_clock")
+    assert opvet("bench", *flags, *CASE, "--max-time", 0.1).results[0]["device_ns"] == 1234
 
 
 def test_delegates_run_the_scale_cases_that_tflite_can_express(tmp_path):

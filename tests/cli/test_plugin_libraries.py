@@ -79,3 +79,4 @@ def test_bench_times_a_plugin_apart_from_its_transfers():
     shader, library = run.results
     assert shader["median_ns"] > 0 and library["median_ns"] > 0
     assert "download_ns" in shader and "download_ns" not in library
+    assert shader.get("device_ns", 1000) >= 1000
