@@ -131,6 +131,7 @@ int check_command(const SubjectFlags& flags, const Selection& selection,
                              .time_budget_seconds = options.time_budget_seconds,
                              .recover = options.recover,
                              .dump_model_dir = options.dump_model_dir,
+                             .for_plugin = subject.spec.kind == SubjectKind::plugin,
                              .rerun_failures = !subject.worker.debug,
                              .may_give_up = selection.lines.empty()};
   Reporter reporter(subject, selection, options);

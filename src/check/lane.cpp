@@ -77,7 +77,8 @@ std::optional<Lane::Entry> Lane::draw() {
   const std::string line = drawn->test_case.line;
   Entry entry{.slot = drawn->slot};
   try {
-    entry.trial = std::make_unique<Trial>(std::move(drawn->test_case), settings.profile);
+    entry.trial =
+        std::make_unique<Trial>(std::move(drawn->test_case), settings.profile, settings.for_plugin);
   } catch (const std::exception& error) {
     fail("cannot make the case '{}': {}", line, error.what());
   }

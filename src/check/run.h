@@ -19,6 +19,7 @@ struct RunSettings {
   double time_budget_seconds = 0;  // 0 for none.
   std::string recover;             // A shell command that resets a wedged device. Needs one job.
   std::string dump_model_dir;
+  bool for_plugin = false;
   bool rerun_failures = true;
   bool may_give_up = true;  // On a subject that dies of every case.
 };

@@ -100,11 +100,11 @@ Verdict verdict_of(Outcome::Status status) {
 }  // namespace
 
 struct Trial::State {
-  State(Case given_case, const Profile& given_profile)
+  State(Case given_case, const Profile& given_profile, bool for_plugins)
       : test_case(std::move(given_case)),
         profile(given_profile),
         data(test_case.settings.word<DataKind>("data")),
-        workload(test_case, profile.precision != Precision::fp32) {}
+        workload(test_case, profile.precision != Precision::fp32, for_plugins) {}
 
   void judge_values(const Invocation& invocation, size_t number, const Profile& by,
                     Judgement& judgement) const {
@@ -166,8 +166,8 @@ struct Trial::State {
   Workload workload;
 };
 
-Trial::Trial(Case test_case, const Profile& profile)
-    : state_(std::make_unique<State>(std::move(test_case), profile)) {}
+Trial::Trial(Case test_case, const Profile& profile, bool for_plugins)
+    : state_(std::make_unique<State>(std::move(test_case), profile, for_plugins)) {}
 
 Trial::~Trial() = default;
 

@@ -12,7 +12,8 @@ namespace opvet {
 // One case made ready to run: the job for the subject, and what it takes to judge the outcome.
 class Trial {
  public:
-  Trial(Case test_case, const Profile& profile);
+  // Without `for_plugins`, the job is one that only a runtime can run, and cheaper to make.
+  Trial(Case test_case, const Profile& profile, bool for_plugins = true);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial();

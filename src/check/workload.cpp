@@ -48,10 +48,11 @@ class CaseData {
 
 }  // namespace
 
-Workload::Workload(const Case& test_case, bool half) {
+Workload::Workload(const Case& test_case, bool half, bool for_plugins) {
   const CaseData data(test_case, half);
   graph = data.graph_with_constants(0);
   const auto add_call = [&](const Graph& with_constants) {
+    if (!for_plugins) return;
     if (auto call = call_form(test_case, with_constants)) job.calls.push_back(std::move(*call));
   };
   job.model = tflite_form(graph, test_case.line);

@@ -96,9 +96,9 @@ DEFECTS = [
     ),
     Defect(
         XNNPACK,
-        ("SLICE",),
+        ("SLICE", "STRIDED_SLICE"),
         ("error",),
-        "SLICE of a scalar is claimed, then fails to prepare.",
+        "SLICE and STRIDED_SLICE of a scalar are claimed, then fail to prepare.",
         'The interpreter stops with "XNNPack delegate failed to reshape runtime".',
         "SLICE f32 in=scalar begin=none size=none",
         lambda node: node.inputs[0].rank == 0,
