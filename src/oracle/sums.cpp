@@ -33,19 +33,19 @@ HWY_INLINE hn::Vec<Wide> load_wide(const float* from) {
   return hn::PromoteTo(Wide(), hn::LoadU(hn::Rebind<float, Wide>(), from));
 }
 
-// One vector of running sums. `kBounded`: with the two that the error bound needs.
-template <class Tag, bool kBounded>
+// One vector of running sums. `kSums` says how many of Σt, Σt² and Σ|t| are kept.
+template <class Tag, int kSums>
 struct Accumulator {
   using Vector = hn::Vec<Tag>;
 
   HWY_INLINE void clear() { total = magnitude = energy = hn::Zero(Tag()); }
 
   HWY_INLINE void add(Vector left, Vector right) {
-    if constexpr (kBounded) {
+    if constexpr (kSums > 1) {
       const Vector term = hn::Mul(left, right);
       total = hn::Add(total, term);
-      magnitude = hn::Add(magnitude, hn::Abs(term));
       energy = hn::MulAdd(term, term, energy);
+      if constexpr (kSums > 2) magnitude = hn::Add(magnitude, hn::Abs(term));
     } else {
       total = hn::MulAdd(left, right, total);
     }
@@ -73,10 +73,8 @@ struct Accumulator {
 
   HWY_INLINE void each_sum(Sums sums, const auto& visit) const {
     visit(total, sums.total);
-    if constexpr (kBounded) {
-      visit(magnitude, sums.magnitude);
-      visit(energy, sums.energy);
-    }
+    if constexpr (kSums > 1) visit(energy, sums.energy);
+    if constexpr (kSums > 2) visit(magnitude, sums.magnitude);
   }
 
   Vector total;
@@ -85,10 +83,10 @@ struct Accumulator {
 };
 
 // kRows rows of the left matrix times one panel, all in registers.
-template <bool kBounded, size_t kRows>
+template <int kSums, size_t kRows>
 HWY_INLINE void multiply_panel(const double* left, size_t left_stride, const double* panel,
                                size_t depth, size_t columns, Sums sums, size_t stride) {
-  Accumulator<Wide, kBounded> accumulators[kRows];  // std::array is not compiled for the target.
+  Accumulator<Wide, kSums> accumulators[kRows];  // std::array is not compiled for the target.
 #pragma GCC unroll 8
   for (auto& accumulator : accumulators) accumulator.clear();
   for (size_t k = 0; k < depth; ++k) {
@@ -104,10 +102,10 @@ HWY_INLINE void multiply_panel(const double* left, size_t left_stride, const dou
   }
 }
 
-template <bool kBounded>
+template <int kSums>
 void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) {
   // As many as sixteen vector registers hold.
-  constexpr size_t kRows = kBounded ? 4 : 8;
+  constexpr size_t kRows = std::min(8, 12 / kSums);
   HWY_ALIGN std::array<double, kDepthBlock * kLanes> panel;
   std::array<std::array<double, kDepthBlock>, kLanes> unpacked;
   for (size_t lane = product.columns; lane < kLanes; ++lane) {
@@ -128,24 +126,25 @@ void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) 
         }
       }
       const auto multiply = [&]<size_t kCount>(size_t row) HWY_ATTR {
-        multiply_panel<kBounded, kCount>(product.left + row * product.depth + k, product.depth,
-                                         panel.data(), depth, columns,
-                                         sums.from(row * stride + first), stride);
+        multiply_panel<kSums, kCount>(product.left + row * product.depth + k, product.depth,
+                                      panel.data(), depth, columns, sums.from(row * stride + first),
+                                      stride);
       };
       size_t row = 0;
       for (; row + kRows <= product.rows; row += kRows) multiply.template operator()<kRows>(row);
+      for (; row + 3 <= product.rows; row += 3) multiply.template operator()<3>(row);
       for (; row < product.rows; ++row) multiply.template operator()<1>(row);
     }
   }
 }
 
-template <bool kBounded, class Element>
+template <int kSums, class Element>
 HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, Sums sums) {
   // Several chains, so that one addition need not wait for the last.
   constexpr size_t kChains = 4;
   size_t k = 0;
   if (depth >= kChains * kLanes) {
-    Accumulator<Wide, kBounded> chains[kChains];
+    Accumulator<Wide, kSums> chains[kChains];
 #pragma GCC unroll 8
     for (auto& accumulator : chains) accumulator.clear();
     for (; k + kChains * kLanes <= depth; k += kChains * kLanes) {
@@ -159,19 +158,19 @@ HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, 
 #pragma GCC unroll 4
     for (const auto& chain : chains) chain.add_across_to(sums);
   }
-  Accumulator<Single, kBounded> tail;
+  Accumulator<Single, kSums> tail;
   tail.clear();
   for (; k < depth; ++k) tail.add(hn::Set(Single(), left[k]), hn::Set(Single(), right[k]));
   tail.add_lanes_to(sums, 1);
 }
 
-template <bool kBounded>
+template <int kSums>
 void multiply_by_dots(const MatrixProduct& product, Sums sums, size_t stride) {
   std::array<double, 4 * kDepthBlock> column;
   const auto add_dots = [&](size_t index, size_t k, const auto* right, size_t depth) HWY_ATTR {
     for (size_t row = 0; row < product.rows; ++row) {
-      add_dot<kBounded>(product.left + row * product.depth + k, right, depth,
-                        sums.from(row * stride + index));
+      add_dot<kSums>(product.left + row * product.depth + k, right, depth,
+                     sums.from(row * stride + index));
     }
   };
   for (size_t index = 0; index < product.columns; ++index) {
@@ -188,11 +187,11 @@ void multiply_by_dots(const MatrixProduct& product, Sums sums, size_t stride) {
 }
 
 // kVectors vectors of lanes at a time. Returns the first lane that is left over.
-template <class Tag, size_t kVectors, bool kBounded>
+template <class Tag, size_t kVectors, int kSums>
 HWY_INLINE size_t add_taps_from(size_t lane, std::span<const Tap> taps, size_t lanes, Sums sums) {
   constexpr size_t kStep = hn::MaxLanes(Tag());
   for (; lane + kVectors * kStep <= lanes; lane += kVectors * kStep) {
-    Accumulator<Tag, kBounded> accumulators[kVectors];
+    Accumulator<Tag, kSums> accumulators[kVectors];
 #pragma GCC unroll 8
     for (auto& accumulator : accumulators) accumulator.clear();
     for (const Tap& tap : taps) {
@@ -209,26 +208,31 @@ HWY_INLINE size_t add_taps_from(size_t lane, std::span<const Tap> taps, size_t l
   return lane;
 }
 
-template <bool kBounded>
+template <int kSums>
 void add_all_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
-  size_t lane = add_taps_from<Wide, 4, kBounded>(0, taps, lanes, sums);
-  lane = add_taps_from<Wide, 1, kBounded>(lane, taps, lanes, sums);
-  add_taps_from<Single, 1, kBounded>(lane, taps, lanes, sums);
+  size_t lane = add_taps_from<Wide, 4, kSums>(0, taps, lanes, sums);
+  lane = add_taps_from<Wide, 1, kSums>(lane, taps, lanes, sums);
+  add_taps_from<Single, 1, kSums>(lane, taps, lanes, sums);
+}
+
+// Calls the template `kernel` for as many sums as are wanted.
+HWY_INLINE void for_wanted_sums(Sums sums, const auto& kernel) {
+  if (sums.magnitude == nullptr) return kernel.template operator()<1>();
+  if (!sums.needs_magnitude) return kernel.template operator()<2>();
+  kernel.template operator()<3>();
 }
 
 }  // namespace
 
 void add_product_on_target(const MatrixProduct& product, Sums sums, size_t stride) {
-  const bool bounded = sums.magnitude != nullptr;
-  if (product.rows < kLeastRowsForPanels) {
-    (bounded ? multiply_by_dots<true> : multiply_by_dots<false>)(product, sums, stride);
-  } else {
-    (bounded ? multiply_by_panels<true> : multiply_by_panels<false>)(product, sums, stride);
-  }
+  for_wanted_sums(sums, [&]<int kSums>() HWY_ATTR {
+    if (product.rows < kLeastRowsForPanels) return multiply_by_dots<kSums>(product, sums, stride);
+    multiply_by_panels<kSums>(product, sums, stride);
+  });
 }
 
 void add_taps_on_target(std::span<const Tap> taps, size_t lanes, Sums sums) {
-  (sums.magnitude != nullptr ? add_all_taps<true> : add_all_taps<false>)(taps, lanes, sums);
+  for_wanted_sums(sums, [&]<int kSums>() HWY_ATTR { add_all_taps<kSums>(taps, lanes, sums); });
 }
 
 }  // namespace opvet::HWY_NAMESPACE

@@ -12,10 +12,11 @@ struct Sums {
   double* total = nullptr;
   double* magnitude = nullptr;
   double* energy = nullptr;
+  bool needs_magnitude = true;  // If not, `magnitude` may be left with any values.
 
   Sums from(size_t first) const {
     if (magnitude == nullptr) return {total + first};
-    return {total + first, magnitude + first, energy + first};
+    return {total + first, magnitude + first, energy + first, needs_magnitude};
   }
   void add(size_t output, double term) const {
     total[output] += term;

@@ -49,8 +49,9 @@ void bound_sums_on_target(const SumRule& given_rule, Sums sums, const Tile& give
     const auto all = [d](double x) HWY_ATTR { return hn::Set(d, x); };
     const auto floor = all(rule.arithmetic.floor);
     const auto y = hn::LoadU(d, sums.total + i);
-    const auto magnitude = hn::LoadU(d, sums.magnitude + i);
     const auto energy = hn::LoadU(d, sums.energy + i);
+    const auto magnitude = sums.needs_magnitude ? hn::LoadU(d, sums.magnitude + i)
+                                                : hn::Sqrt(all(rule.terms) * energy);
 
     const auto worst = hn::MulAdd(all(n_ua + 8 * us), magnitude, floor);
     auto sigma = hn::Sqrt(hn::MulAdd(all(per_energy), energy, all(per_square) * y * y));

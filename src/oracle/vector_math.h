@@ -19,6 +19,13 @@ struct SumRule {
   bool worst_case = true;   // The bound that holds for any data.
   bool statistical = true;  // The bound that holds if roundings are independent and to nearest.
   bool whole = false;       // The terms are whole numbers.
+
+  // From 40 terms on, the worst case is never the smaller float32 bound, and up to 8,000 the drift
+  // is under 1% of the bound. Σ|t| then matters so little that its upper limit √(n·Σt²) can stand
+  // in.
+  bool needs_magnitude() const {
+    return arithmetic.half || whole || !statistical || !worst_case || terms < 40 || terms > 8000;
+  }
 };
 
 // Turns `tile.size` sums into estimates, with drift. The tile may lie on top of the sums, its value

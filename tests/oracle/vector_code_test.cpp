@@ -61,7 +61,8 @@ TEST_P(OnEachTarget, MatrixProducts) {
     const size_t stride = columns + random_.below(3);
     const bool bounded = trial % 2 == 0;
     const Numbers left = numbers(rows * depth);
-    const Numbers right = numbers(columns * depth);
+    Numbers right = numbers(columns * depth);
+    for (double& value : right) value = static_cast<float>(value);
 
     SumArrays expected(rows * stride);
     for (size_t i = 0; i < rows * columns * depth; ++i) {
@@ -74,7 +75,12 @@ TEST_P(OnEachTarget, MatrixProducts) {
     const auto read = [&](size_t column, size_t first, std::span<double> out) {
       std::copy_n(&right[column * depth + first], out.size(), out.data());
     };
-    add_product({left.data(), rows, depth, read, columns}, got.view(bounded), stride);
+    Sums sums = got.view(bounded);
+    sums.needs_magnitude = trial % 4 != 0;
+    const std::vector<float> floats(right.begin(), right.end());
+    add_product({left.data(), rows, depth, read, columns, trial % 3 == 0 ? floats.data() : nullptr},
+                sums, stride);
+    if (!sums.needs_magnitude) got.magnitude = expected.magnitude;
     expect_close(got, expected);
   }
 }

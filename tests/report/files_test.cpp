@@ -77,7 +77,7 @@ TEST_F(Files, AnEarlierRunIsReplacedButAForeignFileIsNot) {
   for (int run = 0; run < 2; ++run) {
     ResultsFile file(folder_);
     file.begin(ResultsFile::new_header());
-    if (run == 0) file.add({});
+    if (run == 0) file.add(Result{});
   }
   EXPECT_EQ(read_results().size(), 1);
 
