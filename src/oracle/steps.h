@@ -37,8 +37,9 @@ class Quantizer {
     const double slack =
         0x1p-22 * std::abs(from_zero) + 0x1p-24 * std::abs(exact) + real.radius * per_step;
     StepRange range{exact, slack, saturate(exact - 0.5 - slack), saturate(exact + 0.5 + slack)};
-    // A value that is only copied has no error, and is not rounded.
-    if (faithful_ && real.radius != 0) {
+    // A value that is only copied has no error, and is not rounded. An activation's limit has no
+    // error either, but may lie between two steps.
+    if (faithful_ && (real.radius != 0 || std::abs(exact - std::round(exact)) > slack)) {
       range.low = std::min(range.low, saturate(saturate(exact) - 1));
       range.high = std::max(range.high, saturate(saturate(exact) + 1));
     }
