@@ -3,7 +3,8 @@
     confirm.py xnnpack|builtin|reference|gpu|gpu-fp16|npu 'CASE LINE'
 
 opvet only supplies the model and the inputs, so a failure here is not its worker's or its oracle's.
-A case with `resize=` is run a second time, after its resize.
+A case with `resize=` is run a second time, after its resize. The API cannot ask a GPU for fp16:
+gpu-fp16 takes the inputs of an fp16 run, and the driver's precision, which is fp32 on SwiftShader.
 """
 
 import importlib
@@ -21,6 +22,7 @@ RESOLVERS = {
     "reference": "BUILTIN_REF",
 }
 # The API has no buffers of these types, so their bytes go as another of the same width.
+# Intel's plug-in refuses that.
 CARRIERS = {np.int16: np.float16, np.uint16: np.float16, np.uint32: np.int32}
 
 
@@ -85,12 +87,21 @@ class OnAccelerator:
             from_host = wheel("tensor_buffer").TensorBuffer.create_from_host_memory
             return from_host(np.array(values, ndmin=1).view(carrier(values.dtype)))
 
+        def input_buffer(position, values):
+            if values.ndim != 0:
+                return buffer_of(values)
+            # A buffer in host memory cannot have a scalar's shape.
+            buffer = self.compiled.create_input_buffers(0)[position]
+            buffer.write(np.array(values, ndmin=1))
+            return buffer
+
         def read(buffer, tensor):
             return buffer.read(tensor.size, carrier(tensor.dtype)).view(tensor.dtype)
 
         tensors = case.model.outputs
         outputs = [buffer_of(np.zeros(tensor.shape, tensor.dtype)) for tensor in tensors]
-        self.compiled.run_by_index(0, [buffer_of(values) for values in case.inputs], outputs)
+        inputs = [input_buffer(*given) for given in enumerate(case.inputs)]
+        self.compiled.run_by_index(0, inputs, outputs)
         return [read(b, t).reshape(t.shape) for b, t in zip(outputs, tensors, strict=True)]
 
 

@@ -107,6 +107,10 @@ class Node:
     def type(self):
         return self.inputs[0].type
 
+    @property
+    def tensors(self):
+        return [tensor for tensor in self.inputs + self.outputs if tensor is not None]
+
 
 class Model:
     def __init__(self, data, line=""):
@@ -117,9 +121,12 @@ class Model:
         self.inputs = [self.tensors[index] for index in graph.inputs]
         self.outputs = [self.tensors[index] for index in graph.outputs]
         for tensor in self.tensors:
+            tensor.is_input = tensor in self.inputs
             tensor.is_output = tensor in self.outputs
         settings = dict(word.split("=") for word in line.split() if "=" in word)
         self.nodes = [self._read_node(raw, operator, settings) for operator in graph.operators]
+        for tensor in self.tensors:
+            tensor.readers = [node for node in self.nodes if tensor in node.inputs]
 
     def _read_node(self, raw, operator, settings):
         code = raw.operatorCodes[operator.opcodeIndex]

@@ -7,7 +7,9 @@ WRONG = ("wrong", "imprecise")
 def reverses_partial_channel_group(node):
     x, axes = node.inputs
     last_is_reversed = axes.constant and x.rank - 1 in axes.stored() % x.rank
-    return last_is_reversed and x.rank > 1 and x.shape[-1] > 4 and x.shape[-1] % 4 != 0
+    _, axis, resized = map(int, node.settings.get("resize", "0,-1,0").split(","))
+    sizes = x.shape[-1:] + (resized,) * (axis == x.rank - 1)
+    return last_is_reversed and x.rank > 1 and any(size > 4 and size % 4 != 0 for size in sizes)
 
 
 def has_constant_data(node):
