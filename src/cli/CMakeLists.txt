@@ -1,8 +1,13 @@
 find_package(CLI11 REQUIRED)
-opvet_module(cli USES opvet_bench opvet_check CLI11::CLI11)
+add_library(opvet_cli STATIC common_flags.cpp flags.cpp stop_signals.cpp)
+target_link_libraries(opvet_cli PUBLIC opvet_check CLI11::CLI11)
+
+# Commands register themselves, so a new one is one new file.
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+add_executable(opvet opvet_main.cpp ${commands})
+target_link_libraries(opvet PRIVATE opvet_cli opvet_bench)
+add_dependencies(opvet opvet-worker)
+
 # Parsing flags takes no time, and CLI11 takes several times as long to compile when optimised.
 target_compile_options(opvet_cli PRIVATE -O0)
-
-add_executable(opvet opvet_main.cpp)
-target_link_libraries(opvet PRIVATE opvet_cli)
-add_dependencies(opvet opvet-worker)
+target_compile_options(opvet PRIVATE -O0)

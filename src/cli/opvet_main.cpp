@@ -1,31 +1,42 @@
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdio>
 
-#include "check/doctor_command.h"
 #include "check/exit_status.h"
-#include "check/list_command.h"
-#include "cli/command_line.h"
+#include "check/installation.h"
+#include "cli/command.h"
 #include "cli/stop_signals.h"
 #include "report/escape.h"
+#include "worker/worker_executor.h"
 
 namespace opvet {
 namespace {
 
-int run(const CommandLine& line) {
-  switch (line.command) {
-    case CommandLine::kCheck:
-      return check_command(line.subject, line.selection, line.check, catch_stop_signals());
-    case CommandLine::kBench:
-      return bench_command(line.selection, line.bench, catch_stop_signals());
-    case CommandLine::kDoctor:
-      return doctor_command(line.subject, catch_stop_signals());
-    case CommandLine::kListCoverage:
-      print_coverage(line.selection);
-      break;
-    case CommandLine::kListLines:
-      print_case_lines(line.selection);
-      break;
+int run(int argc, char** argv) {
+  CLI::App app(
+      "Tells what an ML back end accepts, whether it computes that correctly, and how fast.",
+      "opvet");
+  app.set_version_flag("--version", "opvet " + std::string(opvet_version()));
+  app.footer("In flags, dashes and underscores are interchangeable.");
+  app.require_subcommand(0, 1);
+
+  std::ranges::sort(command_entries(), {}, &CommandEntry::place);
+  std::vector<std::unique_ptr<Command>> commands;
+  std::vector<std::string_view> names;
+  for (const CommandEntry& entry : command_entries()) {
+    commands.push_back(entry.make(*app.add_subcommand(entry.name, entry.help)));
+    names.emplace_back(entry.name);
   }
-  return kExitPassed;
+  if (!parse_flags(app, argc, argv)) return kExitPassed;
+  for (size_t i = 0; i < commands.size(); ++i) {
+    const CLI::App& given = *app.get_subcommand(static_cast<int>(i));
+    if (given) return commands[i]->run(argv[0], given);
+  }
+  fail("name a command: {}; see --help", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -34,8 +45,7 @@ int run(const CommandLine& line) {
 int main(int argc, char** argv) {
   int status = opvet::kExitCouldNotRun;
   try {
-    const auto line = opvet::parse_command_line(argc, argv);
-    status = line ? opvet::run(*line) : opvet::kExitPassed;
+    status = opvet::run(argc, argv);
   } catch (const opvet::Interrupted&) {
     std::fputs("opvet: interrupted\n", stderr);
   } catch (const std::exception& error) {

@@ -1,9 +1,14 @@
-#include "cli/bench_flags.h"
-
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "bench/bench_command.h"
+#include "cli/command.h"
+#include "cli/common_flags.h"
+#include "cli/stop_signals.h"
 #include "graph/text.h"
 
 namespace opvet {
@@ -23,11 +28,12 @@ constexpr const char* kThreads = "--num-threads";
 // `check`'s flags for one subject, so that both commands read them alike.
 struct OneSubject {
   OneSubject() {
-    add_subject_flags(app, line.subject);
-    add_profile_flags(app, line);
+    add_subject_flags(app, flags);
+    add_profile_flags(app, flags, require_full_delegation);
   }
 
-  CommandLine line;
+  SubjectFlags flags;
+  bool require_full_delegation = false;
   CLI::App app{"", "bench"};
 };
 
@@ -76,8 +82,8 @@ void add_subject(const char* program, const Given& given, BenchOptions& options)
   } catch (const CLI::ParseError& error) {
     fail("{}; see --help", error.what());
   }
-  options.subjects.push_back({one.line.subject, rerun_command(program, one.app)});
-  options.require_full_delegation |= one.line.check.require_full_delegation;
+  options.subjects.push_back({one.flags, rerun_command(program, one.app)});
+  options.require_full_delegation |= one.require_full_delegation;
 }
 
 void add_thread_sweep(const char* program, Given given, BenchOptions& options) {
@@ -122,36 +128,43 @@ void add_running_flags(CLI::App& bench, BenchOptions& options) {
                  "Start no case after this long");
   running.text("--recover", "'COMMAND'", options.recover, "Resets a device that a crash wedged");
   running.text("--out", "DIR", options.out, "Folder for results.jsonl (default opvet-out)")
-      ->take_last();
+      .last_wins();
   running.text("--csv", "FILE", options.csv, "Write CSV too");
   running.text("--benchmark-out", "FILE", options.benchmark_out,
                "Write Google Benchmark's JSON too");
 }
 
-}  // namespace
-
-CLI::App& add_bench_command(CLI::App& app, CommandLine& line) {
-  CLI::App& bench = *app.add_subcommand("bench", "Time verified cases, and compare subjects");
-  bench.footer(
-      "Name several subjects to compare them with the first. A subject or profile flag that is "
-      "given once\nholds for all of them; one that is repeated, for the subject named before it.");
-  add_repeatable_subject_flags(bench);
-  add_selection_flags(bench, line.selection);
-  for (const char* flag : {"--mode", "--seed"}) bench.remove_option(bench.get_option(flag));
-  Group(bench, "Selection")
-      .list("--suite", "NAME", line.bench.suites, "scale, conv, matmul or elementwise (repeatable)")
-      ->delimiter(',');
-  add_running_flags(bench, line.bench);
-  return bench;
-}
-
-void finish_bench_command(const char* program, const CLI::App& bench, CommandLine& line) {
-  line.command = CommandLine::kBench;
-  std::vector<Given> parts = split_at_subjects(bench);
-  if (parts.size() == 1) parts.emplace_back();
-  for (size_t i = 1; i < parts.size(); ++i) {
-    add_thread_sweep(program, with_common(parts[i], parts[0]), line.bench);
+class Bench : public Command {
+ public:
+  explicit Bench(CLI::App& bench) {
+    bench.footer(
+        "Name several subjects to compare them with the first. A subject or profile flag that is "
+        "given once\nholds for all of them; one that is repeated, for the subject named before "
+        "it.");
+    add_repeatable_subject_flags(bench);
+    add_selection_flags(bench, selection_);
+    for (const char* flag : {"--mode", "--seed"}) bench.remove_option(bench.get_option(flag));
+    Group(bench, "Selection")
+        .list("--suite", "NAME", options_.suites, "scale, conv, matmul or elementwise (repeatable)")
+        .split_at_commas();
+    add_running_flags(bench, options_);
   }
-}
 
+  int run(const char* program, const CLI::App& given) override {
+    std::vector<Given> parts = split_at_subjects(given);
+    if (parts.size() == 1) parts.emplace_back();
+    for (size_t i = 1; i < parts.size(); ++i) {
+      add_thread_sweep(program, with_common(parts[i], parts[0]), options_);
+    }
+    return bench_command(selection_, options_, catch_stop_signals());
+  }
+
+ private:
+  Selection selection_;
+  BenchOptions options_;
+};
+
+const CommandRegistration<Bench> kBench(3, "bench", "Time verified cases, and compare subjects");
+
+}  // namespace
 }  // namespace opvet

@@ -1,0 +1,31 @@
+#include "cli/command.h"
+#include "cli/common_flags.h"
+#include "cli/stop_signals.h"
+
+namespace opvet {
+namespace {
+
+class Check : public Command {
+ public:
+  explicit Check(CLI::App& command) {
+    add_subject_flags(command, subject_);
+    add_profile_flags(command, subject_, options_.require_full_delegation);
+    add_selection_flags(command, selection_);
+    add_running_flags(command, subject_, options_);
+  }
+
+  int run(const char* program, const CLI::App& given) override {
+    options_.rerun_command = rerun_command(program, given);
+    return check_command(subject_, selection_, options_, catch_stop_signals());
+  }
+
+ private:
+  SubjectFlags subject_;
+  Selection selection_;
+  CheckOptions options_;
+};
+
+const CommandRegistration<Check> kCheck(1, "check", "Judge a subject on generated or given cases");
+
+}  // namespace
+}  // namespace opvet

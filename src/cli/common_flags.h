@@ -1,0 +1,14 @@
+// The groups of flags that several commands take.
+#pragma once
+
+#include "check/check_command.h"
+#include "cli/flags.h"
+
+namespace opvet {
+
+void add_subject_flags(CLI::App& command, SubjectFlags& flags);
+void add_profile_flags(CLI::App& command, SubjectFlags& flags, bool& require_full_delegation);
+void add_selection_flags(CLI::App& command, Selection& selection);
+void add_running_flags(CLI::App& command, SubjectFlags& flags, CheckOptions& options);
+
+}  // namespace opvet

@@ -1,0 +1,89 @@
+#include "cli/flags.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdlib>
+
+#include "report/escape.h"
+
+namespace opvet {
+
+Flag Flag::last_wins() const { return Flag(option_->take_last()); }
+Flag Flag::repeatable() const { return Flag(option_->take_all()); }
+Flag Flag::split_at_commas() const { return Flag(option_->delimiter(',')); }
+Flag Flag::required() const { return Flag(option_->required()); }
+
+Flag Flag::not_empty() const {
+  return Flag(option_->check(
+      [](const std::string& value) { return value.empty() ? "the value is empty" : ""; }));
+}
+
+Flag Group::call(const char* flag, const char* type, const char* help,
+                 const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const CLI::results_t& values) {
+    for (const std::string& value : values) take(value);
+    return true;
+  };
+  return Flag(
+      command_.add_option(flag, CLI::callback_t(take_all), help)->type_name(type)->group(name_));
+}
+
+Flag Group::text_or_empty(const char* flag, const char* type, std::string& value,
+                          const char* help) {
+  return call(flag, type, help, [&value](const std::string& text) { value = text; });
+}
+
+Flag Group::text(const char* flag, const char* type, std::string& value, const char* help) {
+  return text_or_empty(flag, type, value, help).not_empty();
+}
+
+Flag Group::list(const char* flag, const char* type, std::vector<std::string>& values,
+                 const char* help) {
+  const auto add = [&values](const std::string& text) { values.push_back(text); };
+  const Flag added = call(flag, type, help, add).repeatable().not_empty();
+  if (flag[0] != '-') command_.get_option(flag)->expected(1, -1)->allow_extra_args();
+  return added;
+}
+
+void Group::toggle(const char* flag, bool& value, const char* help) {
+  command_.add_flag(flag, value, help)->group(name_);
+}
+
+std::string rerun_command(const char* program, const CLI::App& given) {
+  const char* wrapper = std::getenv("OPVET_COMMAND");
+  std::string command = shell_quoted(wrapper ? wrapper : program) + " " + given.get_name();
+  for (const CLI::Option* option : given.get_options()) {
+    if (option->get_group() != kSubjectGroup && option->get_group() != kProfileGroup) continue;
+    for (const std::string& value : option->results()) {
+      command += " " + option->get_name();
+      if (option->get_items_expected_max() > 0) {
+        command += " " + shell_quoted(value);
+      } else if (value != "true") {
+        command += "=" + shell_quoted(value);
+      }
+    }
+  }
+  return command;
+}
+
+bool parse_flags(CLI::App& app, int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  for (std::string& argument : arguments) {
+    if (!argument.starts_with("--")) continue;
+    std::replace(argument.begin(), std::ranges::find(argument, '='), '_', '-');
+  }
+  std::ranges::reverse(arguments);  // CLI11 takes them last first.
+  try {
+    app.parse(std::move(arguments));
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    fail("{}; see --help", error.what());
+  }
+  return true;
+}
+
+}  // namespace opvet
