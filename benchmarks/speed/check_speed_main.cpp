@@ -63,7 +63,7 @@ Job single_job(const Case& test_case) {
   job.model = write_model(graph);
   for (const TensorId id : graph.inputs) {
     job.input_types.push_back(graph.tensors[id].type);
-    job.data_sets[0].inputs.push_back({graph.tensors[id].shape, std::move(graph.tensors[id].data)});
+    job.data_sets[0].inputs.push_back({graph.tensors[id].shape, graph.tensors[id].data});
   }
   for (const TensorId id : graph.outputs) {
     job.outputs.push_back({graph.tensors[id].type});

@@ -62,6 +62,12 @@ Dims index_at(const Shape& shape, size_t offset) {
   return index;
 }
 
+int32_t to_int32(double value) {
+  require(value >= INT32_MIN && value <= INT32_MAX && static_cast<int32_t>(value) == value,
+          "{} is no size, index or axis", value);
+  return static_cast<int32_t>(value);
+}
+
 int resolve_axis(int axis, int rank) {
   require(axis >= -rank && axis < rank, "axis {} is out of range for rank {}", axis, rank);
   return axis < 0 ? axis + rank : axis;

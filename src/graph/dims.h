@@ -70,6 +70,9 @@ inline bool advance(Dims& index, const Shape& shape) {
   return false;
 }
 
+// Throws Error if the value is no whole number in that range.
+int32_t to_int32(double value);
+
 // An axis in [-rank, rank) as one in [0, rank). Throws Error outside that range.
 int resolve_axis(int axis, int rank);
 

@@ -25,7 +25,21 @@ constexpr auto kTypes = std::to_array<TypeInfo>({
     {i64, "i64", "int64", 64, -0x1p53 + 1, 0x1p53 - 1, 4},
     {i4, "i4", "int4", 4, -8, 7, 18},
     {boolean, "bool", "boolean", 8, 0, 1, 6},
+
+    {string, "string", "string", 0, 0, 0, 5},
+    {c64, "c64", "complex64", 64, 0, 0, 8},
+    {f64, "f64", "float64", 64, 0, 0, 11},
+    {c128, "c128", "complex128", 128, 0, 0, 12},
+    {u64, "u64", "uint64", 64, 0, 0, 13},
+    {resource, "resource", "resource", 0, 0, 0, 14},
+    {variant, "variant", "variant", 0, 0, 0, 15},
+    {bf16, "bf16", "bfloat16", 16, 0, 0, 19},
+    {i2, "i2", "int2", 2, 0, 0, 20},
+    {u4, "u4", "uint4", 4, 0, 0, 21},
+    {f8_e4m3, "f8_e4m3", "float8_e4m3fn", 8, 0, 0, 22},
+    {f8_e5m2, "f8_e5m2", "float8_e5m2", 8, 0, 0, 23},
 });
+constexpr size_t kComputableTypes = 11;
 
 constexpr auto kRowOfType = [] {
   std::array<uint8_t, 32> rows{};
@@ -35,18 +49,22 @@ constexpr auto kRowOfType = [] {
 
 }  // namespace
 
-std::span<const TypeInfo> all_types() { return kTypes; }
+std::span<const TypeInfo> all_types() { return {kTypes.data(), kComputableTypes}; }
+
+bool is_computable(ElementType type) {
+  return kRowOfType[static_cast<int>(type)] < kComputableTypes;
+}
 
 const TypeInfo& info(ElementType type) { return kTypes[kRowOfType[static_cast<int>(type)]]; }
 
 ElementType parse_type(std::string_view name) {
-  for (const TypeInfo& row : kTypes) {
+  for (const TypeInfo& row : all_types()) {
     if (equal_ignoring_case(name, row.name) || equal_ignoring_case(name, row.long_name)) {
       return row.type;
     }
   }
   std::string names;
-  for (const TypeInfo& row : kTypes) names += fmt::format(" {}", row.name);
+  for (const TypeInfo& row : all_types()) names += fmt::format(" {}", row.name);
   fail("unknown type '{}'; the types are:{}", name, names);
 }
 

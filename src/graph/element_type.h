@@ -20,19 +20,35 @@ enum class ElementType : uint8_t {
   u32 = 15,
   u16 = 16,
   i4 = 17,  // Two to a byte, the first in the low half.
+
+  // A user's model may hold these too. opvet passes them on, but computes nothing with them.
+  string = 5,
+  c64 = 8,
+  f64 = 10,
+  c128 = 11,
+  u64 = 12,
+  resource = 13,
+  variant = 14,
+  bf16 = 18,
+  i2 = 19,
+  u4 = 20,
+  f8_e4m3 = 21,
+  f8_e5m2 = 22,
 };
 
 struct TypeInfo {
   ElementType type;
   std::string_view name;       // As in case lines: "f32".
   std::string_view long_name;  // Accepted too: "float32".
-  int bits;
+  int bits;                    // 0 if elements have no fixed size.
   double lowest;
   double highest;
   int runtime_code;  // TfLiteType and LiteRtElementType, which agree.
 };
 
+// Those that opvet computes with.
 std::span<const TypeInfo> all_types();
+bool is_computable(ElementType type);
 const TypeInfo& info(ElementType type);
 
 // Throws Error, listing the names, for an unknown one.

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "graph/dims.h"
 #include "graph/element_type.h"
 #include "graph/options.h"
+#include "graph/shared_bytes.h"
 
 namespace opvet {
 
-using Bytes = std::vector<uint8_t>;
+struct SparseForm;
 
 // real = (stored - zero point) * scale. One scale covers the tensor, a slice along `axis`, or, with
 // `block_size` set, that many neighbours along the last axis.
@@ -18,6 +21,7 @@ struct Quantization {
   std::vector<int64_t> zero_points;  // One for each scale.
   int axis = 0;
   int block_size = 0;
+  ElementType block_scale_type = ElementType::f16;  // How a file stores the scales of blocks.
 
   bool empty() const { return scales.empty(); }
   bool per_tensor() const { return scales.size() == 1 && block_size == 0; }
@@ -36,11 +40,14 @@ struct Tensor {
   Quantization quantization;
   // A constant's elements, dense and row-major. A fed tensor has them only if shapes depend on
   // them.
-  Bytes data;
+  SharedBytes data;
   bool sparse = false;           // A constant that the file stores without its zeros.
   bool shape_from_data = false;  // The runtime learns the shape only by running the graph.
   uint8_t resizable_axes = 0;    // One bit for each axis whose size the model leaves open.
   Layout layout = Layout::nhwc;
+  // These come only from a file. Whoever changes `data` must drop the form.
+  std::shared_ptr<const SparseForm> sparse_form;
+  std::string name;
 
   size_t size() const { return element_count(shape); }
   bool quantized() const { return !quantization.empty(); }
@@ -58,6 +65,10 @@ struct Node {
   Options options;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
+  // These come only from a file.
+  std::vector<TensorId> intermediates;  // Tensors that only hold the scales of inner values.
+  std::string custom_name;
+  SharedBytes custom_options;
 };
 
 struct Graph {

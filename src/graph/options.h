@@ -30,8 +30,16 @@ class Options {
     std::vector<double> list;
   };
 
-  void set(Slot slot, double value) { entries_.push_back({slot, value, {}}); }
-  void set(Slot slot, std::vector<double> list) { entries_.push_back({slot, 0, std::move(list)}); }
+  // A field as a file holds it. It has no type until it is read through a slot.
+  struct Stored {
+    uint8_t field;
+    uint8_t list_width = 0;  // Of a list's elements, in bytes. 0 for a scalar.
+    std::vector<uint8_t> bytes;
+  };
+
+  void keep(Stored field) { stored_.push_back(std::move(field)); }
+  void set(Slot slot, double value) { put({slot, value, {}}); }
+  void set(Slot slot, std::vector<double> list) { put({slot, 0, std::move(list)}); }
   void set(Slot slot, const Dims& list) {
     set(slot, std::vector<double>(list.begin(), list.end()));
   }
@@ -43,11 +51,16 @@ class Options {
   Dims dims(Slot slot) const;
 
   const std::vector<Entry>& entries() const { return entries_; }
+  // Those that have not been set since.
+  const std::vector<Stored>& stored() const { return stored_; }
+  const Stored* stored_at(int field) const;
 
  private:
+  void put(Entry entry);
   const Entry* find(Slot slot) const;
 
   std::vector<Entry> entries_;
+  std::vector<Stored> stored_;
 };
 
 }  // namespace opvet

@@ -298,7 +298,7 @@ class ModelWriter {
 
 }  // namespace
 
-Bytes write_model(const Graph& graph, std::string_view description) {
+Bytes write_model(const Graph& graph, std::string_view description, const Origin&) {
   return ModelWriter(graph, description).write();
 }
 

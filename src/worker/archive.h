@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "graph/dims.h"
+#include "graph/shared_bytes.h"
 
 namespace opvet::wire {
 
@@ -70,6 +71,16 @@ class Archive {
   }
 
   void walk(std::string& text) { walk_list(text); }
+
+  void walk(SharedBytes& shared) {
+    if constexpr (Derived::kReads) {
+      Bytes bytes;
+      walk(bytes);
+      shared = std::move(bytes);
+    } else {
+      (*this)(shared.bytes());
+    }
+  }
 
   template <class Item>
   void walk(std::vector<Item>& list) {

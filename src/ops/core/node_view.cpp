@@ -31,7 +31,7 @@ std::vector<double> NodeView::numbers(int i) const {
 
 Dims NodeView::dims(int i) const {
   Dims result;
-  for (const double value : numbers(i)) result.push_back(static_cast<int32_t>(value));
+  for (const double value : numbers(i)) result.push_back(to_int32(value));
   return result;
 }
 

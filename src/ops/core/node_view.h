@@ -11,6 +11,8 @@ class NodeView {
  public:
   NodeView(const Graph& graph, const Node& node) : graph_(graph), node_(node) {}
 
+  const Graph& graph() const { return graph_; }
+  const Node& node() const { return node_; }
   const Options& options() const { return node_.options; }
   int input_count() const { return static_cast<int>(node_.inputs.size()); }
   int output_count() const { return static_cast<int>(node_.outputs.size()); }

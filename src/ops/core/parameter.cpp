@@ -3,6 +3,7 @@
 #include "graph/error.h"
 #include "ops/core/draw.h"
 #include "ops/core/draw_shapes.h"
+#include "ops/core/node_view.h"
 
 namespace opvet {
 namespace {
@@ -22,6 +23,20 @@ Parameter from_domain(std::string_view name, Parameter::Kind kind, std::vector<N
 Parameter Parameter::in(std::vector<Slot> option_slots) && {
   slots = std::move(option_slots);
   return std::move(*this);
+}
+
+Parameter Parameter::read_by(std::function<Value(const NodeView&)> function) && {
+  read = std::move(function);
+  return std::move(*this);
+}
+
+Parameter Parameter::of_input(int input) && {
+  return std::move(*this).read_by([input, own_kind = kind](const NodeView& node) {
+    if (own_kind == kOperand) return Value(node.shape(input));
+    if (own_kind == kList || own_kind == kSizes) return Value(node.dims(input));
+    require(node.input(input).size() == 1, "input {} is not one number", input);
+    return Value(node.numbers(input).front());
+  });
 }
 
 Parameter Parameter::only_for(TypeSet case_types) && {

@@ -13,6 +13,7 @@
 namespace opvet {
 
 class Draw;
+class NodeView;
 
 // A tensor of an earlier node in the same case line: its output "@2" or "@2.1", or its input
 // "@2:0".
@@ -65,7 +66,13 @@ struct Parameter {
   std::vector<Word> words;
   std::vector<Slot> slots;   // One for the number or the whole list, or one for each size.
   TypeSet types = kAnyType;  // The case types that have this parameter.
+  // Its value for a node of any model; it may throw Error. Operands that come in the order of the
+  // node's inputs, fields with a slot and words need none.
+  std::function<Value(const NodeView&)> read;
 
+  Parameter read_by(std::function<Value(const NodeView&)> function) &&;
+  // It is the shape of that input, or for a list or a number its values.
+  Parameter of_input(int input) &&;
   Parameter in(std::vector<Slot> option_slots) &&;
   Parameter in(Slot slot) && { return std::move(*this).in(std::vector{slot}); }
   Parameter only_for(TypeSet case_types) &&;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "graph/graph.h"
+
+namespace opvet {
+
+// The case line that rebuilds part of a model with synthetic data, or why there is none.
+struct LayerLine {
+  std::string line;
+  std::string obstacle;  // Set if `line` is empty.
+};
+
+// Finds lines for the nodes of one graph, which must outlive it. A line gives the same operators,
+// options, types, shapes, kinds of quantisation, and constant or fed operands. Its values, scales
+// and zero points are drawn, and it holds no name.
+class LayerLines {
+ public:
+  explicit LayerLines(const Graph& graph);
+
+  // Whether a node only unpacks a constant, as DENSIFY and the DEQUANTIZE of fp16 weights do.
+  bool is_helper(size_t node) const;
+
+  // Of one node, or a connected piece, by their numbers in rising order. The helpers of their
+  // operands are taken along, whether they are listed or not.
+  LayerLine line_of(std::span<const size_t> nodes) const;
+  LayerLine line_of(size_t node) const { return line_of({&node, 1}); }
+
+ private:
+  const Graph& graph_;
+  std::vector<int> producers_;  // Of each tensor, or -1.
+  std::vector<int> readers_;    // How often each tensor is read, by nodes or as an output.
+};
+
+}  // namespace opvet
