@@ -37,7 +37,11 @@ Stream operator_stream(const Operator& op, ElementType type) {
   const Outline outline{.steps = {{{&op, type, Arguments(op.parameters)}}},
                         .settings = Arguments(settings_parameters())};
   return {
-      std::string(op.name), type, {&op}, count, [=](Random random, size_t index) {
+      std::string(op.name),
+      type,
+      {&op},
+      count,
+      [=](Random random, size_t index) {
         const size_t row = index / twins;
         Recipe recipe = recipe_for(random, type, index, row, index >= count);
         recipe.row = {prime, static_cast<int>(row % prime), static_cast<int>(row / prime % prime),
@@ -46,12 +50,13 @@ Stream operator_stream(const Operator& op, ElementType type) {
           recipe.data = type == ElementType::f32 && row % 4 == 3 ? DataKind::odd : DataKind::exact;
         }
         return draw_case(recipe, outline);
-      }};
+      },
+      /*of_graphs=*/false};
 }
 
 // The lines, over and over with new seeds.
 Stream listed_stream(std::string name, std::span<const std::string_view> lines) {
-  Stream stream{.name = std::move(name), .count = lines.size()};
+  Stream stream{.name = std::move(name), .count = lines.size(), .of_graphs = false};
   for (const std::string_view line : lines) {
     const CaseNode node = parse_outline(line).steps.front().node;
     stream.type = node.type;

@@ -15,6 +15,7 @@ struct Stream {
   std::vector<const Operator*> operators;
   size_t count;  // Its cases in a default run. Later ones are for nightly runs, and larger.
   std::function<Case(Random random, size_t index)> draw;
+  bool of_graphs = true;  // Else each case is one of the `operators`, in turn.
 };
 
 // The usual parts of the recipe for a stream's case. Those with the same `key` differ only in seed.

@@ -101,7 +101,8 @@ struct Suite::State {
   std::vector<ElementType> types;
   std::unique_ptr<RE2> filter;
   std::unique_ptr<RE2> exclude;
-  std::vector<std::string> lines;
+  size_t given_count = 0;  // Cases that take the generated ones' place.
+  std::function<std::optional<Case>(size_t)> given;
   std::vector<Stream> streams;
   std::vector<Random> stream_randoms;
   std::vector<Place> order;
@@ -120,10 +121,13 @@ Suite::Suite(const Selection& selection) : state_(std::make_unique<State>()) {
     return position % selection.shard_count == selection.shard;
   };
 
+  std::vector<std::string> lines;
   for (size_t i = 0; i < selection.lines.size(); ++i) {
     const Case test_case = parse_case(selection.lines[i]);
-    if (in_shard(i) && state.wants(test_case)) state.lines.push_back(test_case.line);
+    if (in_shard(i) && state.wants(test_case)) lines.push_back(test_case.line);
   }
+  state.given_count = lines.size();
+  state.given = [lines = std::move(lines)](size_t slot) { return parse_case(lines.at(slot)); };
   if (!selection.lines.empty()) return;
 
   state.streams = operator_streams();
@@ -143,21 +147,39 @@ Suite::Suite(const Selection& selection) : state_(std::make_unique<State>()) {
   state.nightly = selection.mode == Mode::nightly && !state.order.empty();
 }
 
+Suite::Suite(size_t slots, std::function<std::optional<Case>(size_t)> at)
+    : state_(std::make_unique<State>()) {
+  state_->given_count = slots;
+  state_->given = std::move(at);
+}
+
 Suite::Suite(Suite&&) noexcept = default;
 Suite& Suite::operator=(Suite&&) noexcept = default;
 Suite::~Suite() = default;
 
 size_t Suite::slots() const {
-  return state_->lines.size() + state_->order.size() * (state_->nightly ? kNightlyPasses : 1);
+  return state_->given_count + state_->order.size() * (state_->nightly ? kNightlyPasses : 1);
 }
 
 bool Suite::endless() const { return state_->nightly; }
 
 std::optional<Case> Suite::at(size_t slot) const {
-  if (state_->order.empty()) return parse_case(state_->lines.at(slot));
+  if (state_->order.empty()) return state_->given(slot);
   Case test_case = state_->generate(slot);
   if (!state_->wants(test_case)) return std::nullopt;
   return test_case;
+}
+
+Suite::Heading Suite::heading_at(size_t slot) const {
+  const std::vector<Place>& order = state_->order;
+  if (order.empty()) {
+    const Case given = at(slot).value();
+    return {given.nodes.size() == 1 ? given.nodes.front().op : nullptr, type_of(given)};
+  }
+  const Place& place = order[slot % order.size()];
+  const Stream& stream = state_->streams[place.stream];
+  return {stream.of_graphs ? nullptr : stream.operators[place.index % stream.operators.size()],
+          stream.type};
 }
 
 }  // namespace opvet

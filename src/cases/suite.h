@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -15,6 +16,8 @@ class Suite {
  public:
   // Throws Error for an unknown operator or type, or a bad expression or case line.
   explicit Suite(const Selection& selection);
+  // The cases that `at` gives for the slots below `slots`, such as another suite's in a new order.
+  Suite(size_t slots, std::function<std::optional<Case>(size_t)> at);
   Suite(Suite&&) noexcept;
   Suite& operator=(Suite&&) noexcept;
   ~Suite();
@@ -24,6 +27,13 @@ class Suite {
   bool endless() const;
   // Empty if the selection leaves that slot out. Several threads may call this at once.
   std::optional<Case> at(size_t slot) const;
+
+  struct Heading {
+    const Operator* op;  // Null for a graph.
+    ElementType type;
+  };
+  // What a slot's case would be, without the cost of drawing it.
+  Heading heading_at(size_t slot) const;
 
  private:
   struct State;

@@ -25,12 +25,18 @@ SharedLibrary load(const SubjectSpec& spec) {
 
 }  // namespace
 
-HostedDelegate::HostedDelegate(const SubjectSpec& spec) : library_(load(spec)) {
-  spec.kind == SubjectKind::stable ? open_stable(spec) : open_external(spec);
+HostedDelegate::HostedDelegate(const SubjectSpec& spec) {
+  if (spec.lent_delegate != nullptr) {
+    create_ = [lent = spec.lent_delegate] { return static_cast<tflite::Delegate*>(lent); };
+    destroy_ = [](tflite::Delegate*) {};
+  } else {
+    library_ = load(spec);
+    spec.kind == SubjectKind::stable ? open_stable(spec) : open_external(spec);
+  }
   try {
     kept_ = acquire();
   } catch (const StepFailed&) {
-    fail("{} loads but creates no delegate: check its {} and its device", library_.path(),
+    fail("{} loads but creates no delegate: check its {} and its device", library_->path(),
          spec.kind == SubjectKind::stable ? "settings" : "options");
   }
   flags_ = flags_of(*kept_);
@@ -38,19 +44,19 @@ HostedDelegate::HostedDelegate(const SubjectSpec& spec) : library_(load(spec)) {
 }
 
 void HostedDelegate::open_stable(const SubjectSpec& spec) {
-  require(library_.has(tflite::kStableDelegateSymbol) ||
-              !library_.has(tflite::kCreateExternalDelegateSymbol),
+  require(library_->has(tflite::kStableDelegateSymbol) ||
+              !library_->has(tflite::kCreateExternalDelegateSymbol),
           "{} is an external delegate, not a stable one: name it with --external_delegate_path",
-          library_.path());
-  const tflite::StableDelegate* stable = library_[tflite::kStableDelegateSymbol];
+          library_->path());
+  const tflite::StableDelegate* stable = (*library_)[tflite::kStableDelegateSymbol];
   // The ABI is versioned semantically: only the first number breaks it.
   const std::string_view abi = or_empty(stable->abi_version);
   require(abi.starts_with(std::string_view(tflite::kStableAbiVersion, 2)),
-          "{} has the stable delegate ABI version '{}', but opvet knows only {}", library_.path(),
+          "{} has the stable delegate ABI version '{}', but opvet knows only {}", library_->path(),
           abi, tflite::kStableAbiVersion);
   const tflite::StableDelegatePlugin* plugin = stable->plugin;
   require(plugin != nullptr && plugin->create != nullptr && plugin->destroy != nullptr,
-          "{} has no functions to create and destroy its delegate", library_.path());
+          "{} has no functions to create and destroy its delegate", library_->path());
 
   uint32_t root = 0;
   if (spec.settings.size() >= sizeof root) std::memcpy(&root, spec.settings.data(), sizeof root);
@@ -62,14 +68,14 @@ void HostedDelegate::open_stable(const SubjectSpec& spec) {
 }
 
 void HostedDelegate::open_external(const SubjectSpec& spec) {
-  require(library_.has(tflite::kCreateExternalDelegateSymbol) ||
-              !library_.has(tflite::kStableDelegateSymbol),
+  require(library_->has(tflite::kCreateExternalDelegateSymbol) ||
+              !library_->has(tflite::kStableDelegateSymbol),
           "{} is a stable delegate, not an external one: name it in a "
           "--stable_delegate_settings_file",
-          library_.path());
-  const tflite::CreateExternalDelegate create = library_[tflite::kCreateExternalDelegateSymbol];
-  destroy_ = library_[tflite::kDestroyExternalDelegateSymbol];
-  name_ = library_.path().substr(library_.path().rfind('/') + 1);
+          library_->path());
+  const tflite::CreateExternalDelegate create = (*library_)[tflite::kCreateExternalDelegateSymbol];
+  destroy_ = (*library_)[tflite::kDestroyExternalDelegateSymbol];
+  name_ = library_->path().substr(library_->path().rfind('/') + 1);
   create_ = [create, options = spec.options] {
     std::vector<const char*> keys;
     std::vector<const char*> values;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "subjects/shared_library.h"
 #include "subjects/subject_spec.h"
@@ -9,7 +10,7 @@
 
 namespace opvet {
 
-// A delegate from the user's library, through the stable or the external ABI.
+// A delegate from the user's library, through the stable or the external ABI, or one that is lent.
 class HostedDelegate {
  public:
   // Throws Error unless the library loads and creates a delegate. The runtime must be open already.
@@ -27,7 +28,7 @@ class HostedDelegate {
   void open_stable(const SubjectSpec& spec);
   void open_external(const SubjectSpec& spec);
 
-  SharedLibrary library_;  // First, so that it goes last.
+  std::optional<SharedLibrary> library_;  // First, so that it goes last.
   std::string name_;
   std::string version_;
   int64_t flags_ = 0;

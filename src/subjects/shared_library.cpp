@@ -11,7 +11,7 @@ SharedLibrary::SharedLibrary(std::string path, Use use) : path_(std::move(path))
   constexpr int kScopes[] = {RTLD_GLOBAL | RTLD_NODELETE, RTLD_LOCAL, RTLD_LOCAL | RTLD_NODELETE};
   const char* what = kNames[use];
   require(!path_.empty(), "no library was named for the {}", what);
-  void* handle = dlopen(path_.c_str(), RTLD_LAZY | kScopes[use]);
+  void* handle = dlopen(path_ == kThisProgram ? nullptr : path_.c_str(), RTLD_LAZY | kScopes[use]);
   if (handle == nullptr) fail("cannot load the {} {}: {}", what, path_, dlerror());
   handle_.reset(handle, dlclose);
 }

@@ -9,6 +9,9 @@ namespace opvet {
 // Empty if the path names no folder.
 std::string folder_of(const std::string& path);
 
+// In place of a path: the running program, with what it links.
+inline constexpr const char* kThisProgram = "this program";
+
 // A library opened with dlopen. Symbols are bound when first called, because delegates are built
 // against functions that some runtimes lack and that they may never need.
 class SharedLibrary {

@@ -35,6 +35,8 @@ struct SubjectSpec {
   std::string plugin_dir;  // An NPU's compiler plug-in.
   std::string dispatch_dir;
   bool fresh_delegate = false;  // One delegate for each job.
+  // The caller's own TfLiteDelegate, in place of an external one's library. No worker can have it.
+  void* lent_delegate = nullptr;
 };
 
 // What was really opened, for the results header.

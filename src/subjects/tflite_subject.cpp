@@ -97,6 +97,27 @@ void TfliteSubject::prove() {
           info_.name);
 }
 
+std::shared_ptr<tflite::Delegate> TfliteSubject::delegate() {
+  if (hosted_) return hosted_->acquire();
+  require(spec_.kind == SubjectKind::xnnpack, "the {} subject has no delegate to hand out",
+          info_.name);
+  // LiteRT makes XNNPACK's only for a model, which then owns it.
+  const std::shared_ptr<TfliteModel> model = load_probe();
+  return {model, const_cast<tflite::Delegate*>(model->first_kernel().delegate)};
+}
+
+std::shared_ptr<tflite::Delegate> open_delegate(const SubjectSpec& spec) {
+  struct Owner {
+    std::unique_ptr<TfliteSubject> subject;
+    std::shared_ptr<tflite::Delegate> delegate;
+  };
+  const auto owner = std::make_shared<Owner>();
+  owner->subject = open_unproved(spec);
+  owner->subject->prove();
+  owner->delegate = owner->subject->delegate();
+  return {owner, owner->delegate.get()};
+}
+
 std::unique_ptr<Subject> open_subject(const SubjectSpec& spec) {
   if (spec.kind == SubjectKind::plugin) return open_plugin(spec);
   auto subject = open_unproved(spec);

@@ -51,6 +51,9 @@ class TfliteSubject : public Subject {
   // Throws Error if that is not what was asked for.
   void prove();
 
+  // The delegate of a stable, external or `xnnpack` subject, which must outlive it. Throws Error.
+  std::shared_ptr<tflite::Delegate> delegate();
+
   // Makes a `builtin` subject the stand-in for one with such needs.
   void stand_in_for(OwnKernels own_kernels) {
     static_shapes_ = own_kernels == OwnKernels::kPreparedFirst;
@@ -75,6 +78,9 @@ class TfliteSubject : public Subject {
   OwnKernels own_kernels_ = OwnKernels::kPreparedFirst;
   bool static_shapes_ = false;
 };
+
+// Opens a stable, external or `xnnpack` subject, which lasts as long as its delegate. Throws Error.
+std::shared_ptr<tflite::Delegate> open_delegate(const SubjectSpec& spec);
 
 // These throw Error for a subject that the runtime cannot offer.
 std::unique_ptr<TfliteSubject> open_litert(const SharedLibrary& runtime, const SubjectSpec& spec);
