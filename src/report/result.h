@@ -8,9 +8,21 @@
 
 namespace opvet {
 
-enum class Verdict : uint8_t { pass, declined, imprecise, wrong, error, crash, hang, unstable };
+enum class Verdict : uint8_t {
+  pass,
+  declined,
+  imprecise,
+  wrong,
+  error,
+  crash,
+  hang,
+  unstable,
+  unchecked,  // Only of a user's model: the subject runs it, and the oracle could not judge it.
+};
 
-inline bool is_failure(Verdict verdict) { return verdict > Verdict::declined; }
+inline bool is_failure(Verdict verdict) {
+  return verdict > Verdict::declined && verdict != Verdict::unchecked;
+}
 
 // The element that lies farthest outside its bound. Quantised tensors count in stored steps.
 struct WorstElement {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <utility>
 
 #include "report/escape.h"
@@ -26,13 +27,24 @@ Rows sorted_rows(const Tally& tally) {
   return rows;
 }
 
+// Only a model's results have the last.
+size_t verdicts_shown(const Rows& rows) {
+  for (const auto& [op, row] : rows) {
+    for (const auto& [type, cell] : *row) {
+      if (cell.counts.of(Verdict::unchecked) != 0) return kVerdictNames.size();
+    }
+  }
+  return kVerdictNames.size() - 1;
+}
+
 std::string plain_table(const Rows& rows) {
   TextTable table = {{"operator", "type"}};
-  table[0].insert(table[0].end(), kVerdictNames.begin(), kVerdictNames.end());
+  const size_t shown = verdicts_shown(rows);
+  table[0].insert(table[0].end(), kVerdictNames.begin(), kVerdictNames.begin() + shown);
   for (const auto& [op, row] : rows) {
     for (const auto& [type, cell] : *row) {
       table.push_back({std::string(op), type});
-      for (const uint64_t count : cell.counts) {
+      for (const uint64_t count : std::span(cell.counts).first(shown)) {
         table.back().push_back(count == 0 ? "." : std::to_string(count));
       }
     }
@@ -75,7 +87,7 @@ std::string grid_table(const Rows& rows) {
   }
   std::vector<std::string> legend;
   legend.reserve(kVerdictNames.size());
-  for (size_t verdict = 0; verdict < kVerdictNames.size(); ++verdict) {
+  for (size_t verdict = 0; verdict < verdicts_shown(rows); ++verdict) {
     legend.push_back(fmt::format("{} {}", letter_of(verdict), kVerdictNames[verdict]));
   }
   return fmt::format("{}({})\n", format_table(table, table[0].size()), fmt::join(legend, ", "));

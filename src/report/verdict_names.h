@@ -8,7 +8,7 @@
 namespace opvet {
 
 inline constexpr auto kVerdictNames = std::to_array<std::string_view>(
-    {"pass", "declined", "imprecise", "wrong", "error", "crash", "hang", "unstable"});
+    {"pass", "declined", "imprecise", "wrong", "error", "crash", "hang", "unstable", "unchecked"});
 
 inline std::string_view name_of(Verdict verdict) {
   return kVerdictNames[static_cast<size_t>(verdict)];

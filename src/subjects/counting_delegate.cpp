@@ -59,6 +59,30 @@ tflite::Status CountingDelegate::count(tflite::Context* context) {
   return tflite::Status::kOk;
 }
 
+// A delegate's node keeps the parameters that its kernel was made with.
+std::vector<int32_t> CountingDelegate::partitions() const {
+  tflite::IntArray* plan = nullptr;
+  if (!applied() || get_execution_plan_(context_, &plan) != tflite::Status::kOk) return {};
+  std::vector<int32_t> partitions(node_count_, kFallsBack);
+  int32_t count = 0;
+  for (const int index : plan->values()) {
+    tflite::Node* node = nullptr;
+    tflite::Registration* kernel = nullptr;
+    if (get_node_(context_, index, &node, &kernel) != tflite::Status::kOk) return {};
+    if (kernel->builtin_code != tflite::kDelegateCode) continue;
+    const auto* params = static_cast<const tflite::DelegateParams*>(node->builtin_data);
+    if (params == nullptr) return {};
+    bool counts = false;
+    for (const int taken : params->nodes->values()) {
+      if (taken >= node_count_) continue;
+      partitions[taken] = count;
+      counts = true;
+    }
+    count += counts;
+  }
+  return partitions;
+}
+
 Shape CountingDelegate::shape_of(TensorId tensor) const {
   if (!applied() || static_cast<size_t>(tensor) >= context_->tensor_count) {
     throw Unsupported("the runtime does not show the output's true shape");

@@ -36,7 +36,8 @@ class CountingDelegate {
   int node_count() const { return node_count_; }
   int delegated_nodes() const { return delegated_nodes_; }
 
-  // These two look at the model as it is now, so it must be alive.
+  // These look at the model as it is now, so it must be alive.
+  std::vector<int32_t> partitions() const;
   Shape shape_of(TensorId tensor) const;
   KernelIdentity first_kernel() const;
 

@@ -44,6 +44,10 @@ struct Job {
   Timing timing;
   // For a plug-in: the case, if it is one operator, and then its companion, if it has one.
   std::vector<Call> calls;
+  // These are for a user's model. It may run although the subject leaves some nodes to the runtime,
+  bool may_fall_back = false;
+  // and if the file's inputs have these shapes, they are resized for the first invocation too.
+  std::vector<Shape> file_shapes;
 };
 
 // Every byte of every output holds this before an invocation. As a float it is huge, and the first
@@ -59,6 +63,8 @@ struct Invocation {
   friend bool operator==(const Invocation&, const Invocation&) = default;
 };
 
+inline constexpr int32_t kFallsBack = -1;
+
 // What became of a job.
 struct Outcome {
   enum Status : uint8_t { kRan, kDeclined, kError, kCrash, kHang };
@@ -69,6 +75,9 @@ struct Outcome {
   std::string signal;   // Of a crash: "SIGSEGV", or "exit 3".
   std::string log;      // What the subject printed during this job.
   int delegated_nodes = 0;
+  // Of a job that may fall back: each node's partition, from 0, or kFallsBack. Empty if the subject
+  // died, or rewrote the model so that its nodes have other numbers.
+  std::vector<int32_t> partitions;
   // Those that finished, whatever the status. A job that ran has fewer than it asked for only if
   // the last has an output of the wrong shape.
   std::vector<Invocation> invocations;

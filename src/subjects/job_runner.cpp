@@ -68,6 +68,10 @@ class JobRunner::Run {
     enter(Step::kCompile, loaded);
     loaded.model = runner_.subject_->compile(source_of(job_, file, loaded.is_companion));
     if (!job_.invocations.empty()) loaded.shaped_for = &data_of(0);
+    if (!job_.file_shapes.empty()) {
+      for (const Shape& shape : job_.file_shapes) as_in_file_.inputs.push_back({shape});
+      loaded.shaped_for = &as_in_file_;
+    }
     if (!held(loaded)) return false;
     if (runner_.stand_in_for_ == OwnKernels::kLookedUp) return true;
     enter(Step::kPrepare, loaded);
@@ -137,7 +141,9 @@ class JobRunner::Run {
   bool held(const Loaded& loaded) {
     const int nodes = loaded.model->delegated_nodes();
     if (!loaded.is_companion) outcome_.delegated_nodes = nodes;
-    return nodes == job_.node_count;
+    if (!job_.may_fall_back) return nodes == job_.node_count;
+    outcome_.partitions = loaded.model->partitions();
+    return nodes != 0;
   }
 
   void enter(Step::Kind kind, const Loaded& loaded) {
@@ -168,6 +174,7 @@ class JobRunner::Run {
   const Job& job_;
   JobListener& listener_;
   Outcome outcome_;
+  DataSet as_in_file_;  // Shapes only.
   Step step_;
   size_t invocation_ = 0;
   bool in_doubt_ = false;
@@ -221,7 +228,8 @@ ModelSource source_of(const Job& job, std::span<const uint8_t> file, bool of_com
           .output_count = static_cast<int>(job.outputs.size()),
           .threads = job.threads,
           .call = position < job.calls.size() ? &job.calls[position] : nullptr,
-          .data_sets = job.data_sets};
+          .data_sets = job.data_sets,
+          .may_fall_back = job.may_fall_back};
 }
 
 void excuse_if_rehearsed(Outcome& outcome, const Outcome& rehearsal) {

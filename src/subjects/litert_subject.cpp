@@ -79,6 +79,10 @@ class LiteRtModel final : public TfliteModel {
     return rewritten_ ? std::nullopt : TfliteModel::shape_of(tensor);
   }
 
+  std::vector<int32_t> partitions() const override {
+    return rewritten_ || compiled_ == nullptr ? std::vector<int32_t>() : TfliteModel::partitions();
+  }
+
   void resize(int input, const Shape& shape) override {
     // LiteRT would accept the shape, and then run what was compiled for the old one.
     if (rewritten_)
@@ -232,7 +236,7 @@ class LiteRtSubject final : public TfliteSubject {
     info_.runtime = "LiteRT";
     info_.runtime_version = wheel_version(runtime_folder_);
     if (spec.kind == SubjectKind::npu) info_.backend = find_npu_vendor(spec);
-    options_for(spec.threads, false);
+    options_for(spec.threads, false, false);
     create_environment();
     if (spec.kind == SubjectKind::gpu || spec.kind == SubjectKind::npu) identify_accelerator();
     // They are applied in this order, after the one that registered itself.
@@ -244,12 +248,12 @@ class LiteRtSubject final : public TfliteSubject {
 
  private:
   std::unique_ptr<TfliteModel> load_with(Setup setup) override {
-    return std::make_unique<LiteRtModel>(setup, api_, environment_.get(),
-                                         options_for(setup.source.threads, setup.source.timed),
-                                         spec_.kind);
+    const ModelSource& source = setup.source;
+    litert::Options* options = options_for(source.threads, source.timed, source.may_fall_back);
+    return std::make_unique<LiteRtModel>(setup, api_, environment_.get(), options, spec_.kind);
   }
 
-  // A GPU or NPU is asked for alone, so that nothing falls back.
+  // A GPU or NPU is asked for alone, so that nothing falls back unless the job allows it.
   litert::Hardware hardware() const {
     if (spec_.kind == SubjectKind::gpu) return litert::kGpu;
     return spec_.kind == SubjectKind::npu ? litert::kNpu : litert::kCpu;
@@ -307,15 +311,16 @@ class LiteRtSubject final : public TfliteSubject {
     step(api_.register_accelerator(environment_.get(), accelerator, nullptr, nullptr));
   }
 
-  litert::Options* options_for(int threads, bool timed) {
-    if (const auto known = options_.find({threads, timed}); known != options_.end()) {
+  litert::Options* options_for(int threads, bool timed, bool may_fall_back) {
+    const std::tuple key(threads, timed, may_fall_back);
+    if (const auto known = options_.find(key); known != options_.end()) {
       return known->second.get();
     }
     const auto step = [](litert::Status status) { check_setup(status, "take its options"); };
     litert::Options* options = nullptr;
     step(api_.create_options(&options));
-    options_.try_emplace({threads, timed}, options, api_.destroy_options);
-    step(api_.set_options_hardware(options, hardware()));
+    options_.try_emplace(key, options, api_.destroy_options);
+    step(api_.set_options_hardware(options, hardware() | (may_fall_back ? litert::kCpu : 0)));
     for (const auto& [identifier, text] : litert_options(spec_, threads, timed)) {
       litert::OpaqueOptions* opaque = nullptr;
       step(api_.create_opaque_options(identifier.c_str(), strdup(text.c_str()), free, &opaque));
@@ -327,7 +332,7 @@ class LiteRtSubject final : public TfliteSubject {
   litert::Api api_;
   std::string runtime_folder_ = folder_of(spec_.runtime);
   Handle<litert::Environment> environment_{nullptr, api_.destroy_environment};
-  std::map<std::pair<int, bool>, Handle<litert::Options>> options_;  // By options_for's arguments.
+  std::map<std::tuple<int, bool, bool>, Handle<litert::Options>> options_;
 };
 
 }  // namespace

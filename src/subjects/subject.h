@@ -37,6 +37,9 @@ class Model {
   // How many nodes the subject holds. Preparing after a resize can change it.
   virtual int delegated_nodes() const = 0;
 
+  // As in Outcome.
+  virtual std::vector<int32_t> partitions() const { return {}; }
+
   virtual void resize(int input, const Shape& shape) = 0;
 
   // Needed before the first `bind`, and after a resize.
@@ -75,6 +78,7 @@ struct ModelSource {
   const Call* call = nullptr;
   std::span<const DataSet> data_sets;
   bool timed = false;
+  bool may_fall_back = false;
 };
 
 // What the runtime does with its own kernels for the nodes that the subject takes.

@@ -13,6 +13,9 @@ class TfliteModel : public Model {
   int delegated_nodes() const override {
     return on_own_kernels_ ? counter_.node_count() : counter_.delegated_nodes();
   }
+  std::vector<int32_t> partitions() const override {
+    return on_own_kernels_ ? std::vector<int32_t>(counter_.node_count()) : counter_.partitions();
+  }
   std::optional<Shape> shape_of(TensorId tensor) const override {
     return counter_.shape_of(tensor);
   }

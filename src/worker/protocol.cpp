@@ -97,7 +97,7 @@ size_t longest_answer(const Job& job) {
     }
     longest = std::max(longest, size);
   }
-  return longest + kLongestMessage;
+  return longest + job.node_count * sizeof(int32_t) + kLongestMessage;
 }
 
 bool read_answer(const Frame& frame, const Job& job, Outcome& outcome) {
@@ -109,9 +109,11 @@ bool read_answer(const Frame& frame, const Job& job, Outcome& outcome) {
   frame.read(outcome);
   expect(outcome.status <= Outcome::kError && outcome.delegated_nodes >= 0 &&
          outcome.delegated_nodes <= job.node_count);
+  expect(outcome.partitions.empty() || outcome.partitions.size() == job.node_count);
+  for (const int32_t partition : outcome.partitions) expect(in_range(partition, job.node_count));
   if (outcome.status == Outcome::kRan) {
     const size_t count = outcome.invocations.size();
-    expect(outcome.delegated_nodes == job.node_count);
+    expect(outcome.delegated_nodes == job.node_count || job.may_fall_back);
     expect(
         count == job.invocations.size() || job.timing.phase != Timing::kUntimed ||
         (count != 0 && !has_expected_shapes(outcome.invocations.back(), data_of(job, count - 1))));

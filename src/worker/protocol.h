@@ -20,7 +20,7 @@
 namespace opvet::wire {
 
 // Raise the number with any change to this file.
-inline constexpr std::string_view kGreeting = "opvet-worker, protocol 3\n";
+inline constexpr std::string_view kGreeting = "opvet-worker, protocol 4\n";
 
 enum class Kind : uint8_t { kOpen, kJob, kReady, kRefused, kInvocation, kDone, kReport };
 
@@ -78,13 +78,13 @@ template <class A> void fields(Archive<A>& a, Measurement& x) {
 }
 template <class A> void fields(Archive<A>& a, Job& x) {
   a(x.model, x.node_count, x.input_types, x.outputs, x.data_sets, x.invocations, x.companion,
-    x.threads, x.timing, x.calls);
+    x.threads, x.timing, x.calls, x.may_fall_back, x.file_shapes);
 }
 template <class A> void fields(Archive<A>& a, Invocation& x) {
   a(x.outputs, x.changed_input, x.overrun_output);
 }
 template <class A> void fields(Archive<A>& a, Outcome& x) {
-  a(x.status, x.step, x.message, x.log, x.delegated_nodes, x.measured);
+  a(x.status, x.step, x.message, x.log, x.delegated_nodes, x.partitions, x.measured);
 }
 template <class A> void fields(Archive<A>& a, SubjectSpec& x) {
   a(x.kind, x.runtime, x.threads, x.precision, x.xnnpack_flags, x.library, x.settings, x.options,

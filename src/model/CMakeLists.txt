@@ -1,0 +1,1 @@
+opvet_module(model USES opvet_check)
