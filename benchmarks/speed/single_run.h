@@ -25,7 +25,7 @@ class SingleRun {
   std::vector<std::unique_ptr<uint8_t[]>> memory_;
   std::vector<TensorMemory> inputs_;
   std::vector<TensorMemory> outputs_;
-  std::unique_ptr<Model> model_;
+  std::unique_ptr<LoadedModel> model_;
 };
 
 double median(std::vector<double> values);

@@ -6,7 +6,7 @@
 namespace opvet {
 namespace {
 
-class IdleModel final : public Model {
+class IdleModel final : public LoadedModel {
   int delegated_nodes() const override { return 0; }
   void resize(int, const Shape&) override {}
   void prepare() override {}
@@ -20,7 +20,7 @@ class IdleModel final : public Model {
 class IdleSubject final : public Subject {
   const SubjectInfo& info() const override { return info_; }
   OwnKernels own_kernels() const override { return OwnKernels::kAreTheSubject; }
-  std::unique_ptr<Model> compile(const ModelSource&) override {
+  std::unique_ptr<LoadedModel> compile(const ModelSource&) override {
     return std::make_unique<IdleModel>();
   }
 

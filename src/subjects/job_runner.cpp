@@ -37,7 +37,7 @@ class JobRunner::Run {
  private:
   struct Loaded {
     bool is_companion;
-    std::unique_ptr<Model> model;
+    std::unique_ptr<LoadedModel> model;
     const DataSet* shaped_for = nullptr;
   };
 

@@ -30,7 +30,7 @@ DLDataType dlpack_type(ElementType type) {
   return {code, static_cast<uint8_t>(info(type).bits), 1};
 }
 
-class PluginModel final : public Model {
+class PluginModel final : public LoadedModel {
  public:
   PluginModel(const OpvetPlugin& plugin, const ModelSource& source)
       : plugin_(plugin),
@@ -211,7 +211,7 @@ class PluginSubject final : public Subject {
   const SubjectInfo& info() const override { return info_; }
   OwnKernels own_kernels() const override { return OwnKernels::kNone; }
 
-  std::unique_ptr<Model> compile(const ModelSource& source) override {
+  std::unique_ptr<LoadedModel> compile(const ModelSource& source) override {
     if (source.call == nullptr) throw Unsupported("a plug-in is offered single operators only");
     ModelSource with_threads = source;
     if (source.threads == 0) with_threads.threads = threads_;

@@ -5,13 +5,13 @@
 namespace opvet {
 namespace {
 
-std::optional<Shape> source_shape(const Model& model, const OutputPort& port) {
+std::optional<Shape> source_shape(const LoadedModel& model, const OutputPort& port) {
   return port.shape_source == kAbsent ? std::nullopt : model.shape_of(port.shape_source);
 }
 
 }  // namespace
 
-void Ports::fill(Model& model, const Job& job, const DataSet& data, uint8_t marker) {
+void Ports::fill(LoadedModel& model, const Job& job, const DataSet& data, uint8_t marker) {
   const size_t input_count = data.inputs.size();
   buffers_.resize(std::max(buffers_.size(), input_count + job.outputs.size()));
   inputs_.clear();
@@ -34,7 +34,7 @@ void Ports::fill(Model& model, const Job& job, const DataSet& data, uint8_t mark
   }
 }
 
-bool Ports::shape_went_wrong(const Model& model, const Job& job, const DataSet& data) const {
+bool Ports::shape_went_wrong(const LoadedModel& model, const Job& job, const DataSet& data) const {
   for (size_t i = 0; i < job.outputs.size(); ++i) {
     const std::optional<Shape> shape = source_shape(model, job.outputs[i]);
     if (shape != source_shapes_[i] &&
@@ -45,7 +45,7 @@ bool Ports::shape_went_wrong(const Model& model, const Job& job, const DataSet& 
   return false;
 }
 
-Invocation Ports::collect(Model& model, const Job& job, const DataSet& data) {
+Invocation Ports::collect(LoadedModel& model, const Job& job, const DataSet& data) {
   Invocation invocation;
   for (int i = std::ssize(inputs_) - 1; i >= 0; --i) {
     const Bytes& given = data.inputs[i].bytes;

@@ -11,14 +11,14 @@ class Ports {
  public:
   // Copies the inputs in and fills the outputs with `marker`. Each output has the size that the
   // prepared model gives it, so that a wrong shape overruns nothing.
-  void fill(Model& model, const Job& job, const DataSet& data, uint8_t marker);
-  void attach(Model& model) { model.bind(inputs_, outputs_); }
+  void fill(LoadedModel& model, const Job& job, const DataSet& data, uint8_t marker);
+  void attach(LoadedModel& model) { model.bind(inputs_, outputs_); }
 
   // After a run that failed: whether an output's shape source has taken on a wrong shape, which
   // makes the RESHAPE behind it fail. That is a wrong result, not an error.
-  bool shape_went_wrong(const Model& model, const Job& job, const DataSet& data) const;
+  bool shape_went_wrong(const LoadedModel& model, const Job& job, const DataSet& data) const;
 
-  Invocation collect(Model& model, const Job& job, const DataSet& data);
+  Invocation collect(LoadedModel& model, const Job& job, const DataSet& data);
 
  private:
   std::vector<GuardedBuffer> buffers_;  // The inputs', then the outputs'.

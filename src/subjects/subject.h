@@ -30,9 +30,9 @@ struct TensorMemory {
 };
 
 // One model on one subject. Destroying it releases it. Calls throw StepFailed or Unsupported.
-class Model {
+class LoadedModel {
  public:
-  virtual ~Model() = default;
+  virtual ~LoadedModel() = default;
 
   // How many nodes the subject holds. Preparing after a resize can change it.
   virtual int delegated_nodes() const = 0;
@@ -100,7 +100,7 @@ class Subject {
   virtual OwnKernels own_kernels() const = 0;
 
   // Loads a model and offers it to the subject. Throws StepFailed.
-  virtual std::unique_ptr<Model> compile(const ModelSource& source) = 0;
+  virtual std::unique_ptr<LoadedModel> compile(const ModelSource& source) = 0;
 };
 
 // Throws Error unless the subject opens and proves to be the one that was asked for.

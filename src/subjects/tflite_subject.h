@@ -8,7 +8,7 @@
 namespace opvet {
 
 // What a model has in common on both runtimes.
-class TfliteModel : public Model {
+class TfliteModel : public LoadedModel {
  public:
   int delegated_nodes() const override {
     return on_own_kernels_ ? counter_.node_count() : counter_.delegated_nodes();
@@ -48,7 +48,7 @@ class TfliteSubject : public Subject {
  public:
   const SubjectInfo& info() const override { return info_; }
   OwnKernels own_kernels() const override { return own_kernels_; }
-  std::unique_ptr<Model> compile(const ModelSource& source) override { return load(source); }
+  std::unique_ptr<LoadedModel> compile(const ModelSource& source) override { return load(source); }
 
   // Runtimes ignore options that they do not know, so this looks at what runs a one-node model.
   // Throws Error if that is not what was asked for.

@@ -49,7 +49,7 @@ void TimedModel::set_up(Subject& subject, JobListener& listener, Outcome& outcom
 
 void TimedModel::run_batch(const Timing& timing, JobListener& listener, Outcome& outcome) {
   const DataSet& data = job_.data_sets.at(0);
-  Model& model = *model_;
+  LoadedModel& model = *model_;
   enter(Step::kTimedRun, listener);
   // A gauge of its own, as the worker has freed its copy of the set-up job meanwhile.
   std::optional<MemoryGauge> memory;

@@ -25,7 +25,7 @@ class TimedModel {
   Instruments instruments_;
   GuardedBuffer file_;
   Ports ports_;
-  std::unique_ptr<Model> model_;  // After the memory that it uses.
+  std::unique_ptr<LoadedModel> model_;  // After the memory that it uses.
   std::optional<Invocation> reported_;
   int64_t set_up_peak_bytes_ = 0;
   int64_t set_up_kept_bytes_ = 0;
