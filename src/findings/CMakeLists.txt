@@ -1,0 +1,1 @@
+opvet_module(findings USES opvet_check)

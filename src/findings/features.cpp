@@ -1,0 +1,299 @@
+#include "findings/features.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cases/data.h"
+#include "cases/settings.h"
+#include "oracle/operand.h"
+
+namespace opvet {
+namespace {
+
+// The range of a larger tensor is taken from one of this size.
+constexpr int kMostValues = 1024;
+
+// A case's nodes among its graph's, where helpers that unpack constants lie between them.
+std::vector<const Node*> own_nodes(const Case& test_case) {
+  std::vector<const Node*> own(test_case.nodes.size());
+  size_t left = own.size();
+  const std::vector<Node>& all = test_case.blueprint.graph.nodes;
+  for (auto node = all.rbegin(); node != all.rend() && left > 0; ++node) {
+    if (node->code == test_case.nodes[left - 1].op->code) own[--left] = &*node;
+  }
+  return own;
+}
+
+bool has(const std::vector<TensorId>& ids, TensorId id) {
+  return id != kAbsent && std::ranges::find(ids, id) != ids.end();
+}
+
+class Describer {
+ public:
+  Describer(const Case& test_case, size_t node)
+      : case_(test_case),
+        graph_(test_case.blueprint.graph),
+        nodes_(own_nodes(test_case)),
+        self_(test_case.nodes[node]),
+        node_(*nodes_[node]) {}
+
+  Features describe(bool with_values) && {
+    word("type", name_of(self_.type));
+    fields(self_.arguments, self_.type, "");
+    settings();
+    tensors(with_values);
+    window();
+    neighbours();
+    return std::move(features_);
+  }
+
+ private:
+  void word(std::string name, std::string_view value, float obscurity = 0) {
+    features_.push_back({std::move(name), Feature::kWord, 0, value, obscurity});
+  }
+  void flag(std::string name, bool on, float obscurity = 0) {
+    word(std::move(name), on ? "on" : "off", obscurity);
+  }
+  void size(std::string name, double value, float obscurity = 0) {
+    features_.push_back({std::move(name), Feature::kSize, value, {}, obscurity});
+  }
+  void number(std::string name, double value, float obscurity = 0) {
+    features_.push_back({std::move(name), Feature::kNumber, value, {}, obscurity});
+  }
+
+  const Tensor& output() const { return graph_.tensors[node_.outputs.front()]; }
+
+  // The shape of the first operand, to which axes refer.
+  Shape subject_shape() const {
+    for (size_t i = 0; i < self_.op->parameters.size(); ++i) {
+      if (self_.op->parameters[i].kind == Parameter::kOperand) return self_.arguments[i].list;
+    }
+    return output().shape;
+  }
+
+  void shape(const std::string& name, const Shape& sizes, float obscurity) {
+    const int rank = sizes.size();
+    number("rank(" + name + ")", rank, obscurity);
+    size("size(" + name + ")", static_cast<double>(element_count(sizes)), obscurity + 0.2F);
+    number("long_axes(" + name + ")",
+           static_cast<double>(std::ranges::count_if(sizes, [](int n) { return n > 1; })),
+           obscurity + 1);
+    if (rank == 0) return;
+    number("longest(" + name + ")", std::ranges::max(sizes), obscurity + 1);
+    size(name + "[-1]", sizes.back(), obscurity);
+    size("rows(" + name + ")", static_cast<double>(element_count(sizes.slice(0, rank - 1))),
+         obscurity + 0.5F);
+    for (int axis = 0; axis < std::min(rank, 3); ++axis) {
+      size(fmt::format("{}[{}]", name, axis), sizes[axis], obscurity + 0.1F);
+    }
+    if (rank > 1) size(name + "[-2]", sizes[rank - 2], obscurity + 0.3F);
+  }
+
+  void list(const std::string& name, const Dims& values) {
+    number("count(" + name + ")", values.size(), 0.3F);
+    if (values.empty()) return;
+    number("min(" + name + ")", std::ranges::min(values), 0.5F);
+    number("max(" + name + ")", std::ranges::max(values), 0.5F);
+    size(name + "[-1]", values.back());
+    for (int i = 0; i < std::min(values.size(), 3); ++i) {
+      size(fmt::format("{}[{}]", name, i), values[i], 0.1F);
+    }
+  }
+
+  void axes(const std::string& name, const Dims& given) {
+    const Shape sizes = subject_shape();
+    Dims resolved;
+    double length = 1;
+    for (int axis : given) {
+      axis += axis < 0 ? sizes.size() : 0;
+      if (axis < 0 || axis >= sizes.size() || resolved.contains(axis)) continue;
+      resolved.push_back(axis);
+      length *= sizes[axis];
+    }
+    size("length(" + name + ")", length, 0.3F);
+    flag("first(" + name + ")", resolved.contains(0), 0.3F);
+    flag("last(" + name + ")", resolved.contains(sizes.size() - 1), 0.3F);
+    if (given.size() < 2) return;
+    flag("repeats(" + name + ")", resolved.size() < given.size(), 0.5F);
+    if (resolved.empty()) return;
+    flag("gap(" + name + ")",
+         std::ranges::max(resolved) - std::ranges::min(resolved) >= resolved.size(), 0.5F);
+  }
+
+  // Of a neighbour, whose names have a `prefix`, only the plain values.
+  void fields(const Arguments& arguments, ElementType type, const std::string& prefix) {
+    const bool own = prefix.empty();
+    for (size_t i = 0; i < arguments.parameters().size(); ++i) {
+      const Parameter& parameter = arguments.parameters()[i];
+      const Value& value = arguments[i];
+      if (!parameter.types.has(type) || parameter.name == "seed") continue;
+      const std::string name = prefix + std::string(parameter.name);
+      if (parameter.kind == Parameter::kWord) {
+        word(name, std::ranges::find(parameter.words, value.number, &Word::value)->name, !own);
+      } else if (parameter.kind == Parameter::kReal) {
+        number(name, value.number, !own);
+      } else if (!own) {
+        continue;
+      } else if (parameter.kind == Parameter::kOperand) {
+        shape(name, value.list, 0);
+      } else if (parameter.kind == Parameter::kInteger) {
+        size(name, value.number);
+        if (name == "axis") axes(name, {static_cast<int>(value.number)});
+      } else if (parameter.length == 2 || parameter.length == 3) {
+        for (int k = 0; k < parameter.length; ++k) {
+          size(name + '_' + "dhw"[3 - parameter.length + k], value.list[k]);
+        }
+        number("size(" + name + ")", static_cast<double>(element_count(value.list)), 0.3F);
+      } else {
+        list(name, value.list);
+        if (name == "axes" || name == "axis") axes(name, value.list);
+      }
+    }
+  }
+
+  void settings() {
+    const Arguments& all = case_.settings;
+    for (size_t i = 0; i < all.parameters().size(); ++i) {
+      const Parameter& parameter = all.parameters()[i];
+      const std::string name(parameter.name);
+      if (parameter.kind == Parameter::kWord) {
+        word(name, std::ranges::find(parameter.words, all[i].number, &Word::value)->name, 1);
+      } else if (parameter.kind != Parameter::kList && name != "seed") {
+        number(name, all[i].number, 1);
+      }
+    }
+    std::string_view change = "none";
+    for (const TensorId id : node_.inputs) {
+      if (case_.resized.empty() || id == kAbsent || change != "none") continue;
+      const Shape& before = graph_.tensors[id].shape;
+      const auto [old_size, new_size] = std::ranges::mismatch(before, case_.resized[id]);
+      if (old_size == before.end()) continue;
+      change = *new_size > *old_size ? "larger" : "smaller";
+      number("resized_axis", static_cast<double>(old_size - before.end()), 0.5F);
+      number("resized_from", *old_size, 0.5F);
+      flag("resized_output", case_.resized[node_.outputs.front()] != output().shape, 0.5F);
+    }
+    word("resize", change);
+  }
+
+  void values(const std::string& name, TensorId id) {
+    const Tensor& whole = graph_.tensors[id];
+    const Fill& fill = case_.blueprint.fills[id];
+    if (whole.role == Role::computed || fill.use != Fill::kValues || fill.custom ||
+        !whole.data.empty() || whole.size() == 0 || whole.quantization.scales.size() > 1) {
+      return;
+    }
+    Tensor tensor = whole;
+    if (tensor.size() > kMostValues) tensor.shape = {kMostValues};
+    // The same draws as a Workload's two data sets.
+    const size_t sets = tensor.role == Role::fed ? 2 : 1;
+    std::vector<double> all(sets * tensor.size());
+    for (size_t set = 0; set < sets; ++set) {
+      const Bytes stored = make_data(tensor, fill, case_.settings.word<DataKind>("data"), false,
+                                     random_of(case_.settings).fork(id).fork(set));
+      dequantize(tensor, stored.data(), 0,
+                 std::span(all).subspan(set * tensor.size(), tensor.size()));
+    }
+    std::erase_if(all, [](double x) { return !std::isfinite(x); });
+    if (all.empty()) return;
+    number("min(" + name + ")", std::ranges::min(all), 1);
+    number("max(" + name + ")", std::ranges::max(all), 1);
+    for (double& x : all) x = std::abs(x);
+    number("min|" + name + "|", std::ranges::min(all), 1.1F);
+    number("max|" + name + "|", std::ranges::max(all), 1.1F);
+  }
+
+  void tensors(bool with_values) {
+    shape("out", output().shape, 0.5F);
+    number("inputs", static_cast<double>(node_.inputs.size()), 1);
+    number("outputs", static_cast<double>(node_.outputs.size()), 1);
+    std::vector<double> scales;
+    for (size_t i = 0; i < std::min<size_t>(node_.inputs.size(), 3); ++i) {
+      const TensorId id = node_.inputs[i];
+      if (id == kAbsent) continue;
+      const Tensor& tensor = graph_.tensors[id];
+      const std::vector<Parameter>& parameters = self_.op->parameters;
+      const bool named = i < parameters.size() && parameters[i].kind == Parameter::kOperand &&
+                         self_.arguments[i].list == tensor.shape;
+      const std::string name = named ? std::string(parameters[i].name) : fmt::format("input{}", i);
+      if (!named && tensor.shape.size() > 1) size(name + "[-1]", tensor.shape.back(), 1);
+      if (with_values) values(name, id);
+      if (!tensor.quantized() || i > 1) continue;
+      scales.push_back(tensor.scale());
+      number("zero_point(" + name + ")", tensor.zero_point(), 0.5F);
+    }
+    if (!output().quantized()) return;
+    number("zero_point(out)", output().zero_point(), 0.5F);
+    if (!scales.empty()) number("rescale", scales[0] / output().scale(), 1);
+    if (scales.size() < 2) return;
+    number("multiplier", scales[0] * scales[1] / output().scale(), 1);
+    number("scale_ratio", std::max(scales[0] / scales[1], scales[1] / scales[0]), 1);
+  }
+
+  // How far a sliding window passes its image, on both sides together. Below 0, some is not read.
+  void window() {
+    const Arguments& arguments = self_.arguments;
+    const Shape image = subject_shape();
+    if (!arguments.position_of("kernel") || !arguments.position_of("stride")) return;
+    const Dims& kernel = arguments.list("kernel");
+    if (image.size() != kernel.size() + 2 || output().shape.size() != image.size()) return;
+    for (int k = 0; k < kernel.size(); ++k) {
+      const int gap = arguments.position_of("dilation") ? arguments.list("dilation")[k] : 1;
+      const auto [places, length] = std::minmax({image[k + 1], output().shape[k + 1]});
+      size(std::string("padding_") + "dhw"[3 - kernel.size() + k],
+           (places - 1.0) * arguments.list("stride")[k] + (kernel[k] - 1.0) * gap + 1 - length,
+           0.5F);
+    }
+    double most = 0;
+    for (const Feature& padding : std::span(features_).last(kernel.size())) {
+      most = std::max(most, padding.number);
+    }
+    number("max(padding)", most, 0.5F);
+  }
+
+  void neighbours() {
+    const CaseNode* previous = nullptr;
+    const CaseNode* next = nullptr;
+    int readers = 0;
+    bool shares = false;
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      const Node& other = *nodes_[i];
+      if (&other == &node_) continue;
+      for (const TensorId id : node_.inputs) {
+        if (has(other.outputs, id)) previous = &case_.nodes[i];
+        shares = shares || has(other.inputs, id);
+      }
+      if (std::ranges::any_of(node_.outputs, [&](TensorId id) { return has(other.inputs, id); }) &&
+          readers++ == 0) {
+        next = &case_.nodes[i];
+      }
+    }
+    word("previous", previous != nullptr ? previous->op->name : "none");
+    word("next", next != nullptr ? next->op->name : "none");
+    if (previous != nullptr) fields(previous->arguments, previous->type, "previous.");
+    if (next != nullptr) fields(next->arguments, next->type, "next.");
+    number("readers", readers, 0.5F);
+    flag("exposed", readers > 0 && has(graph_.outputs, node_.outputs.front()), 0.5F);
+    flag("input_shared", shares, 0.5F);
+    flag("input_twice", std::ranges::any_of(node_.inputs, [&](TensorId id) {
+           return id != kAbsent && std::ranges::count(node_.inputs, id) > 1;
+         }));
+  }
+
+  const Case& case_;
+  const Graph& graph_;
+  std::vector<const Node*> nodes_;
+  const CaseNode& self_;
+  const Node& node_;
+  Features features_;
+};
+
+}  // namespace
+
+Features features_of(const Case& test_case, size_t node, bool with_values) {
+  return Describer(test_case, node).describe(with_values);
+}
+
+}  // namespace opvet
