@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake)
+
 # opvet_module(NAME [OBJECT] [USES targets...]): the library opvet_NAME, from every source file
 # below the calling folder but those named *_main.cpp. Globbing lets a new operator be one new file.
 function(opvet_module name)
@@ -13,6 +15,15 @@ function(opvet_module name)
   endif()
   target_include_directories(opvet_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(opvet_${name} PUBLIC ${ARG_USES})
+  # The kit shares a process with its user's own FlatBuffers and fmt, which must not replace ours.
+  set_target_properties(opvet_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                                 VISIBILITY_INLINES_HIDDEN ON)
+  if(name STREQUAL "ops")
+    opvet_precompile(opvet_${name} operators <ops/definition.h>)
+  else()
+    opvet_precompile(opvet_${name} modules ${opvet_system_headers} <fmt/format.h> <graph/error.h>
+                     <graph/graph.h>)
+  endif()
 endfunction()
 
 # opvet_test(NAME USES targets...): the GoogleTest program NAME_test, from tests/NAME/*.cpp.
@@ -24,6 +35,7 @@ function(opvet_test name)
   # GoogleTest's macros take several times as long to compile when optimised.
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main ${ARG_USES})
+  opvet_precompile(${name}_test tests)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
