@@ -34,7 +34,7 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(FlatBuffers REQUIRED)
-foreach(folder graph tflite oracle ops cases subjects worker settings report check findings model bench cli kit)
+foreach(folder graph tflite oracle ops cases subjects worker settings report check findings model bench review cli kit)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)

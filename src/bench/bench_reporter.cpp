@@ -102,6 +102,7 @@ int BenchReporter::finish(const RunEnd& end) {
 
   const std::string problem = problem_of(end);
   if (!problem.empty()) fmt::print(stderr, "opvet: {}\n", printable(problem));
+  results_.end(ending_of(end, problem));
   if (end.kind == RunEnd::kBroken) return kExitCouldNotRun;
   const bool failed = std::ranges::any_of(tallies_, &Tally::failed);
   return problem.empty() && !failed ? kExitPassed : kExitFailed;

@@ -52,7 +52,9 @@ class Reporter : public RunObserver {
     // Neither file is emptied until both can be written.
     results_.emplace(options_.out);
     if (!options_.junit.empty()) junit_.emplace(options_.junit, rerun_command_).begin();
-    results_->begin(results_header(subject_, info, selection_));
+    results_->begin(results_header(subject_, info, selection_)
+                        .add("rerun", options_.rerun_command)
+                        .add("require_full_delegation", options_.require_full_delegation));
     print(printable(
         fmt::format("Subject: {}\nProfile: {}\n\n", describe(info), describe(subject_.profile))));
   }
@@ -79,6 +81,7 @@ class Reporter : public RunObserver {
     if (results_) print_summary(end);
     const std::string problem = problem_of(end);
     if (!problem.empty()) on_notice(problem);
+    if (results_) results_->end(ending_of(end, problem));
     if (junit_) junit_->end(end.seconds, problem);
     if (end.kind == RunEnd::kBroken) return kExitCouldNotRun;
     return problem.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;

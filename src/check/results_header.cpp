@@ -7,7 +7,6 @@
 
 #include "check/installation.h"
 #include "check/mode_names.h"
-#include "report/results_file.h"
 
 namespace opvet {
 namespace {
@@ -85,6 +84,13 @@ JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
   json.add("version", opvet_version()).add("command", command).add("started", utc_now());
   add_subject(json, subject, info);
   return json.add("selection", selection_json(selection));
+}
+
+RunEnding ending_of(const RunEnd& end, std::string problem) {
+  return {.finished = end.kind == RunEnd::kComplete || end.kind == RunEnd::kOutOfTime,
+          .not_run = end.not_run,
+          .seconds = end.seconds,
+          .problem = std::move(problem)};
 }
 
 }  // namespace opvet

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "cases/selection.h"
+#include "check/run.h"
 #include "check/subject_choice.h"
-#include "report/json_object.h"
+#include "report/results_file.h"
 
 namespace opvet {
 
@@ -12,5 +13,8 @@ void add_subject(JsonObject& json, const SubjectChoice& subject, const SubjectIn
 // The first line of a results file.
 JsonObject results_header(const SubjectChoice& subject, const SubjectInfo& info,
                           const Selection& selection, std::string_view command = "check");
+
+// `problem` is why the run fails, apart from its cases' verdicts.
+RunEnding ending_of(const RunEnd& end, std::string problem);
 
 }  // namespace opvet

@@ -1,2 +1,3 @@
 find_package(pugixml REQUIRED)
-opvet_module(report USES opvet_graph pugixml::pugixml)
+find_package(simdjson REQUIRED)
+opvet_module(report USES opvet_graph pugixml::pugixml simdjson::simdjson)

@@ -40,6 +40,13 @@ void OutputFile::clear() {
   size_ = 0;
 }
 
+void OutputFile::keep_lines(size_t size) {
+  char last = 0;
+  check(ftruncate(file_.number, size) == 0 && pread(file_.number, &last, 1, size - 1) == 1);
+  size_ = size;
+  if (last != '\n') append("\n");
+}
+
 void OutputFile::append(std::string_view bytes) {
   if (!write_at(size_, bytes)) {
     const int cause = errno;

@@ -15,6 +15,8 @@ class OutputFile {
   OutputFile(std::string path, std::string_view signature, std::string_view flag);
 
   void clear();
+  // Keeps the first `size` bytes, of which there is at least one, and ends their last line.
+  void keep_lines(size_t size);
   // Writes all of `bytes` or, if the disk is full, none.
   void append(std::string_view bytes);
   void overwrite_start(std::string_view bytes);

@@ -1,11 +1,11 @@
 #include "report/results_file.h"
 
+#include "report/results_reader.h"
 #include "report/verdict_names.h"
 
 namespace opvet {
 namespace {
 
-constexpr int kFormat = 1;
 constexpr std::string_view kSignature = R"({"tool":"opvet",)";
 
 JsonObject to_json(const WorstElement& worst) {
@@ -20,18 +20,49 @@ JsonObject to_json(const WorstElement& worst) {
       .add("total", worst.total);
 }
 
+std::string path_in(const std::string& folder, std::string_view name) {
+  return folder + (folder.ends_with('/') ? "" : "/") + std::string(name);
+}
+
 }  // namespace
 
 ResultsFile::ResultsFile(const std::string& folder)
-    : file_(folder + (folder.ends_with('/') ? "" : "/") + "results.jsonl", kSignature, "--out") {}
+    : file_(path_in(folder, kResultsName), kSignature, "--out"),
+      ending_(path_in(folder, kEndingName), kSignature, "--out") {}
 
 JsonObject ResultsFile::new_header() {
-  return JsonObject().add("tool", "opvet").add("format", kFormat);
+  return JsonObject().add("tool", "opvet").add("format", kResultsFormat);
 }
 
 void ResultsFile::begin(const JsonObject& header) {
+  started_ = parse_header(header.line(), path()).text("started");
+  ending_.clear();
   file_.clear();
   file_.append(header.line());
+}
+
+void ResultsFile::resume(uint64_t bytes, uint64_t cases, std::string started) {
+  started_ = std::move(started);
+  cases_ = cases;
+  ending_.clear();
+  file_.keep_lines(bytes);
+}
+
+void ResultsFile::add(const JsonObject& result) {
+  file_.append(result.line());
+  ++cases_;
+}
+
+void ResultsFile::end(const RunEnding& ending) {
+  ending_.append(new_header()
+                     .add("started", started_)
+                     .add("cases", cases_)
+                     .add("finished", ending.finished)
+                     .add("not_run", ending.not_run)
+                     .add("skipped", ending.skipped)
+                     .add("seconds", ending.seconds)
+                     .add("problem", ending.problem)
+                     .line());
 }
 
 std::string rerun_folder(const std::string& folder) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
+#include "graph/text.h"
 #include "report/result.h"
 
 namespace opvet {
@@ -12,6 +14,13 @@ inline constexpr auto kVerdictNames = std::to_array<std::string_view>(
 
 inline std::string_view name_of(Verdict verdict) {
   return kVerdictNames[static_cast<size_t>(verdict)];
+}
+
+inline std::optional<Verdict> verdict_named(std::string_view name) {
+  for (size_t i = 0; i < kVerdictNames.size(); ++i) {
+    if (equal_ignoring_case(kVerdictNames[i], name)) return static_cast<Verdict>(i);
+  }
+  return std::nullopt;
 }
 
 }  // namespace opvet

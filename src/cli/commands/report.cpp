@@ -1,0 +1,28 @@
+#include "cli/command.h"
+#include "review/report_command.h"
+
+namespace opvet {
+namespace {
+
+class Report : public Command {
+ public:
+  explicit Report(CLI::App& command) {
+    Group(command, "Options")
+        .list("results", "DIR", options_.paths, "A run's folder, or one for each of its shards")
+        .required();
+    Group output(command, "Output");
+    output.text("--junit", "FILE", options_.junit, "Write JUnit XML");
+  }
+
+  int run(const char* /*program*/, const CLI::App& /*given*/) override {
+    return report_command(options_);
+  }
+
+ private:
+  ReportOptions options_;
+};
+
+const CommandRegistration<Report> kReport(5, "report", "Sum up a stored run, merging its shards");
+
+}  // namespace
+}  // namespace opvet

@@ -1,0 +1,1 @@
+opvet_module(review USES opvet_bench)
