@@ -81,6 +81,8 @@ bool recover_if_wedged(RunState& state, Executor& executor) {
               "reset it, then pass --recover 'COMMAND' or leave that case out with --exclude");
 }
 
+}  // namespace
+
 Result reconcile(Result in_run, Result alone) {
   if (!is_failure(alone.verdict)) {
     in_run.reason = fmt::format("{} when run alone, but in the run {}: {}", name_of(alone.verdict),
@@ -93,8 +95,6 @@ Result reconcile(Result in_run, Result alone) {
   if (alone.verdict != in_run.verdict) alone.reason += "; in the run, " + headline(in_run);
   return alone;
 }
-
-}  // namespace
 
 Outcome take_unless_stopping(const RunState& state, Executor& executor) {
   Outcome outcome = executor.take();

@@ -9,6 +9,9 @@ namespace opvet {
 // killed the subject.
 Outcome take_unless_stopping(const RunState& state, Executor& executor);
 
+// What a failure comes to once it has been run again in a fresh worker.
+Result reconcile(Result in_run, Result alone);
+
 // The final result of a case that failed in the run. Runs it alone in a fresh worker, and after a
 // crash or hang makes sure that the device still works. Forgets the executor's queued jobs. If the
 // device stays wedged, aborts the run and throws Interrupted.

@@ -1,14 +1,9 @@
 #include "tflite/model_reader.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <memory>
-#include <system_error>
 
 #include "graph/error.h"
+#include "tflite/mapped_file.h"
 #include "tflite/option_fields.h"
 #include "tflite/schema.h"
 #include "tflite/tensor_reader.h"
@@ -219,36 +214,6 @@ class ModelReader {
   FileTable root_;
   std::vector<FileTable> codes_;
   TensorReader tensors_;
-};
-
-// Mapped, so that a huge file that is no model is refused without being read.
-class MappedFile {
- public:
-  explicit MappedFile(const std::string& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    require(descriptor >= 0, "{}", std::generic_category().message(errno));
-    struct stat status{};
-    const bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    if (regular && status.st_size != 0) {
-      size_ = status.st_size;
-      start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    }
-    const int cause = errno;
-    close(descriptor);
-    require(regular, "it is not a regular file");
-    require(start_ != MAP_FAILED, "{}", std::generic_category().message(cause));
-  }
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile() {
-    if (size_ != 0) munmap(start_, size_);
-  }
-
-  std::span<const uint8_t> bytes() const { return {static_cast<const uint8_t*>(start_), size_}; }
-
- private:
-  void* start_ = nullptr;
-  size_t size_ = 0;
 };
 
 }  // namespace
