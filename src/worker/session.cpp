@@ -16,7 +16,7 @@ constexpr size_t kBytesInBatch = size_t{256} << 10;
 constexpr size_t kMostInFlight = size_t{64} << 20;
 
 // The last lines of `text`, set off below a message.
-std::string quoted(std::string_view text) {
+std::string quote_of(std::string_view text) {
   constexpr size_t kLongest = 2 << 10;
   text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
   if (text.size() > kLongest) text = text.substr(text.size() - kLongest);
@@ -77,7 +77,7 @@ const wire::Ready& Session::wait_until_ready() {
       std::string reason;
       std::string log;
       frame->read(reason, log);
-      fail("{}{}", reason, quoted(log));
+      fail("{}{}", reason, quote_of(log));
     }
     wire::Ready ready;
     frame->read(ready);
@@ -107,7 +107,7 @@ void Session::read_greeting() {
       fail_connection(
           fmt::format("something other than opvet-worker answered, and a launcher must print "
                       "nothing to stdout:{}\nIt was stopped",
-                      quoted(text.substr(0, text.find('\n')))));
+                      quote_of(text.substr(0, text.find('\n')))));
     } else if (!receive(0, patience(1))) {
       fail_connection(fmt::format("the worker {} did not start", settings_.worker));
     }
@@ -259,7 +259,7 @@ std::string Session::describe_death() const {
   const char* when = "between two cases";
   if (step.kind == Step::kOpen) when = "while it was being opened";
   if (step.kind == Step::kClose) when = "while it was being closed";
-  return fmt::format("the subject {} {}{}", what, when, quoted(report_->log));
+  return fmt::format("the subject {} {}{}", what, when, quote_of(report_->log));
 }
 
 std::optional<std::string> Session::close() {
@@ -288,7 +288,7 @@ void Session::fail_connection(std::string_view what) {
   const std::string ending = connection_.hang_up();
   if (settings_.stop != nullptr && *settings_.stop) throw Interrupted();
   fail("{} ({} ended with {}){}", what, settings_.launcher.empty() ? "it" : "the launcher", ending,
-       quoted(connection_.complaints()));
+       quote_of(connection_.complaints()));
 }
 
 }  // namespace opvet
