@@ -10,10 +10,17 @@ namespace opvet {
 
 std::string_view opvet_version();
 
-// A file or folder that scripts/setup provides.
-std::string dependency_path(std::string_view relative);
+// $OPVET_RUNTIME, or else the pinned LiteRT. Empty if there is none, as for the next two.
+std::string default_runtime();
+// The folder of Intel's NPU plug-ins.
+std::string default_npu_vendor();
+// The manifest of a Vulkan driver that needs no GPU.
+std::string software_gpu_driver();
 
-// opvet-worker, beside the running program.
+// Shell commands that bring the first two, whether this copy is in a checkout or installed.
+std::string runtime_install_command();
+std::string npu_install_command();
+
 std::string default_worker_path();
 
 size_t usable_cores();

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "check/installation.h"
 #include "graph/error.h"
@@ -71,10 +70,11 @@ void choose_npu(const SubjectFlags& flags, SubjectSpec& spec) {
   require(spec.plugin_dir.empty() == spec.dispatch_dir.empty(),
           "--plugin_dir and --dispatch_dir go together; give both");
   if (!spec.plugin_dir.empty()) return;
-  const std::string vendor = dependency_path("openvino/ai_edge_litert/vendors/intel_openvino");
-  require(std::filesystem::exists(vendor),
+  const std::string vendor = default_npu_vendor();
+  require(!vendor.empty(),
           "no NPU plug-ins: give your vendor's --plugin_dir and --dispatch_dir, or run "
-          "`scripts/setup npu` for Intel's on the CPU");
+          "`{}` for Intel's on the CPU",
+          npu_install_command());
   spec.plugin_dir = vendor + "/compiler";
   spec.dispatch_dir = vendor + "/dispatch";
   if (!spec.options.empty()) return;
@@ -85,8 +85,8 @@ void choose_npu(const SubjectFlags& flags, SubjectSpec& spec) {
 
 // Added to the machine's own drivers, where VK_DRIVER_FILES would hide them.
 void offer_software_gpu() {
-  const std::string driver = dependency_path("swiftshader/vk_swiftshader_icd.json");
-  if (std::filesystem::exists(driver)) setenv("VK_ADD_DRIVER_FILES", driver.c_str(), 0);
+  const std::string driver = software_gpu_driver();
+  if (!driver.empty()) setenv("VK_ADD_DRIVER_FILES", driver.c_str(), 0);
 }
 
 Profile default_profile(const SubjectChoice& choice) {
@@ -136,10 +136,9 @@ SubjectChoice choose_subject(const SubjectFlags& flags, const std::atomic<bool>*
   if (spec.kind == SubjectKind::gpu && local) offer_software_gpu();
   spec.runtime = flags.runtime;
   if (spec.runtime.empty() && spec.kind != SubjectKind::plugin) {
-    spec.runtime = dependency_path("litert/ai_edge_litert/libLiteRt.so");
-    require(!local || std::filesystem::exists(spec.runtime),
-            "the default runtime {} is missing; run scripts/setup, or give --runtime",
-            spec.runtime);
+    spec.runtime = default_runtime();
+    require(!spec.runtime.empty(), "no runtime: give yours with --runtime, or run `{}` for LiteRT",
+            runtime_install_command());
   }
   spec.threads = flags.threads.value_or(spec.threads);
   spec.fresh_delegate = flags.fresh_delegate;

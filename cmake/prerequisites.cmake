@@ -1,0 +1,38 @@
+# Names everything that is missing in one message, where each find_package would name one thing.
+block()
+  set(missing)
+  macro(look_for package command)
+    unset(found)
+    cmake_language(CALL ${command} found NAMES ${ARGN} NO_CACHE)
+    if(NOT found)
+      list(APPEND missing ${package})
+    endif()
+  endmacro()
+
+  if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+    look_for(g++ find_program c++ g++ clang++)
+  endif()
+  look_for(pkg-config find_program pkg-config pkgconf)
+  look_for("flatbuffers-compiler;flatbuffers-compiler-dev" find_program flatc)
+  look_for(libflatbuffers-dev find_path flatbuffers/flatbuffers.h)
+  look_for(libb64-dev find_path b64/cencode.h)
+  look_for(libcli11-dev find_path CLI/App.hpp)
+  look_for(libdlpack-dev find_path dlpack/dlpack.h)
+  look_for(libfmt-dev find_path fmt/format.h)
+  look_for(libhwy-dev find_path hwy/highway.h)
+  look_for(libpugixml-dev find_path pugixml.hpp)
+  look_for(libre2-dev find_path re2/re2.h)
+  look_for(libsimdjson-dev find_path simdjson.h)
+  look_for(libxxhash-dev find_path xxhash.h)
+  look_for(zlib1g-dev find_path zlib.h)
+  if(SKBUILD) # The wheel always has op_compat_test.
+    look_for(libgtest-dev find_path gtest/gtest.h)
+  endif()
+
+  if(missing)
+    list(JOIN missing " " missing)
+    message(FATAL_ERROR "Building opvet needs packages that are missing. On Debian 12, run:\n"
+                        "  sudo apt-get install ${missing}\n"
+                        "If they are in another place, add it to CMAKE_PREFIX_PATH.")
+  endif()
+endblock()

@@ -1,0 +1,1 @@
+"""opvet's programs, kit and headers, laid out as `cmake --install` does."""
