@@ -69,7 +69,8 @@ JsonObject to_json(const BenchResult& row) {
 }
 
 std::string csv_heading() {
-  std::string text = std::string(kCsvSignature) + "reason,emulated,baseline,comparison,tight,noisy";
+  std::string text(kCsvSignature);
+  text += "reason,emulated,baseline,comparison,tight,noisy";
   for (const NamedFigure& figure : named_figures({})) text.append(",").append(figure.name);
   return text + "\r\n";
 }

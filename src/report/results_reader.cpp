@@ -70,9 +70,9 @@ std::string results_path(const std::string& path) {
 }  // namespace
 
 const std::string& RunHeader::text(std::string_view name) const {
-  static const std::string kAbsent;
+  static const std::string kNoText;
   const auto found = std::ranges::find(members, name, &std::pair<std::string, std::string>::first);
-  return found == members.end() ? kAbsent : found->second;
+  return found == members.end() ? kNoText : found->second;
 }
 
 uint64_t RunHeader::number(std::string_view name, uint64_t otherwise) const {
