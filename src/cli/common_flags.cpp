@@ -87,20 +87,30 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
              [&](const std::string& text) { parse_shard(text, selection); });
 }
 
-void add_running_flags(CLI::App& command, SubjectFlags& flags, CheckOptions& options) {
-  Group group(command, "Running");
-  group.number("--jobs", "N", options.jobs, 1, kMaxParallel,
-               "Workers at once (default: all cores for CPU subjects, else 1)");
-  group.number("--time-budget", "SECONDS", options.time_budget_seconds, 0.001, kMaxSeconds,
-               "Start no case after this long; nightly goes on until then");
+void add_dump_flag(CLI::App& command, std::string& folder) {
+  Group(command, "Running")
+      .text("--dump-model-dir", "DIR", folder, "Save each case's .tflite file");
+}
+
+void add_worker_flags(CLI::App& command, CheckOptions& options) {
+  Group(command, "Running")
+      .number("--jobs", "N", options.jobs, 1, kMaxParallel,
+              "Workers at once (default: all cores for CPU subjects, else 1)");
   Group(command, kSubjectGroup)
       .text("--recover", "'COMMAND'", options.recover, "Resets a device that a crash wedged");
+  add_dump_flag(command, options.dump_model_dir);
+}
+
+void add_running_flags(CLI::App& command, SubjectFlags& flags, CheckOptions& options) {
+  Group group(command, "Running");
+  add_worker_flags(command, options);
+  group.number("--time-budget", "SECONDS", options.time_budget_seconds, 0.001, kMaxSeconds,
+               "Start no case after this long; nightly goes on until then");
   group.toggle("--debug", flags.worker.debug,
                "One case, with live output and no watchdog; waits for a debugger");
   group.text("--out", "DIR", options.out, "Folder for results.jsonl (default opvet-out)")
       .last_wins();
   group.text("--junit", "FILE", options.junit, "Write JUnit XML too");
-  group.text("--dump-model-dir", "DIR", options.dump_model_dir, "Save each case's .tflite file");
 }
 
 }  // namespace opvet

@@ -9,6 +9,17 @@
 #include "report/escape.h"
 
 namespace opvet {
+namespace {
+
+// With dashes for the underscores in a flag's name.
+std::string dashed(std::string argument) {
+  if (argument.starts_with("--")) {
+    std::replace(argument.begin(), std::ranges::find(argument, '='), '_', '-');
+  }
+  return argument;
+}
+
+}  // namespace
 
 Flag Flag::last_wins() const { return Flag(option_->take_last()); }
 Flag Flag::repeatable() const { return Flag(option_->take_all()); }
@@ -51,9 +62,12 @@ void Group::toggle(const char* flag, bool& value, const char* help) {
   command_.add_flag(flag, value, help)->group(name_);
 }
 
-std::string rerun_command(const char* program, const CLI::App& given) {
-  const char* wrapper = std::getenv("OPVET_COMMAND");
-  std::string command = shell_quoted(wrapper ? wrapper : program) + " " + given.get_name();
+std::shared_ptr<CLI::App> make_program(const char* name, const char* description) {
+  return std::make_shared<CLI::App>(description, name);
+}
+
+std::string verdict_flags(const CLI::App& given) {
+  std::string command;
   for (const CLI::Option* option : given.get_options()) {
     if (option->get_group() != kSubjectGroup && option->get_group() != kProfileGroup) continue;
     for (const std::string& value : option->results()) {
@@ -68,12 +82,34 @@ std::string rerun_command(const char* program, const CLI::App& given) {
   return command;
 }
 
+std::string rerun_command(const char* program, const CLI::App& given) {
+  const char* wrapper = std::getenv("OPVET_COMMAND");
+  return shell_quoted(wrapper ? wrapper : program) + " " + given.get_name() + verdict_flags(given);
+}
+
+std::vector<std::string> take_declared_flags(const CLI::App& app, int& argc, char** argv) {
+  std::vector<std::string> taken;
+  int kept = std::min(argc, 1);
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = dashed(argv[i]);
+    const std::string name = argument.substr(0, argument.find('='));
+    const CLI::Option* option = name.starts_with("--") ? app.get_option_no_throw(name) : nullptr;
+    if (option == nullptr || option == app.get_help_ptr()) {
+      argv[kept++] = argv[i];
+      continue;
+    }
+    taken.push_back(argument);
+    const bool value_follows = name == argument && option->get_items_expected_max() > 0;
+    if (value_follows && i + 1 < argc) taken.emplace_back(argv[++i]);
+  }
+  if (kept < argc) argv[kept] = nullptr;
+  argc = kept;
+  return taken;
+}
+
 bool parse_flags(CLI::App& app, int argc, char** argv) {
   std::vector<std::string> arguments(argv + 1, argv + argc);
-  for (std::string& argument : arguments) {
-    if (!argument.starts_with("--")) continue;
-    std::replace(argument.begin(), std::ranges::find(argument, '='), '_', '-');
-  }
+  for (std::string& argument : arguments) argument = dashed(argument);
   std::ranges::reverse(arguments);  // CLI11 takes them last first.
   try {
     app.parse(std::move(arguments));

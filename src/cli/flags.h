@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -73,6 +74,16 @@ class Group {
   CLI::App& command_;
   const char* name_;
 };
+
+// For a program that has flags but no commands.
+std::shared_ptr<CLI::App> make_program(const char* name, const char* description);
+
+// The flags that decide a verdict, as they were given, each after a space.
+std::string verdict_flags(const CLI::App& given);
+
+// Moves the flags that `app` declares, with their values, out of a command line that others read
+// too.
+std::vector<std::string> take_declared_flags(const CLI::App& app, int& argc, char** argv);
 
 // The command again, with only the flags that decide a verdict.
 std::string rerun_command(const char* program, const CLI::App& given);
