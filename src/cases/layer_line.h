@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "graph/graph.h"
+#include "cases/layer_likeness.h"
 
 namespace opvet {
 
@@ -14,8 +14,8 @@ struct LayerLine {
 };
 
 // Finds lines for the nodes of one graph, which must outlive it. A line gives the same operators,
-// options, types, shapes, kinds of quantisation, and constant or fed operands. Its values, scales
-// and zero points are drawn, and it holds no name.
+// options, types, shapes, kinds of quantisation, and constant or fed operands. Its values, scales,
+// zero points and sparse layouts are its own, and it holds no name.
 class LayerLines {
  public:
   explicit LayerLines(const Graph& graph);
@@ -29,9 +29,8 @@ class LayerLines {
   LayerLine line_of(size_t node) const { return line_of({&node, 1}); }
 
  private:
-  const Graph& graph_;
-  std::vector<int> producers_;  // Of each tensor, or -1.
-  std::vector<int> readers_;    // How often each tensor is read, by nodes or as an output.
+  WiredGraph model_;
+  std::vector<int> readers_;  // How often each tensor is read, by nodes or as an output.
 };
 
 }  // namespace opvet

@@ -24,6 +24,31 @@ int prime_from(int least) {
   }
 }
 
+// The lines, over and over with new seeds.
+Stream listed_stream(std::string name, std::span<const std::string_view> lines) {
+  Stream stream{.name = std::move(name), .count = lines.size(), .of_graphs = false};
+  for (const std::string_view line : lines) {
+    const CaseNode node = parse_outline(line).steps.front().node;
+    stream.type = node.type;
+    stream.operators.push_back(node.op);
+  }
+  stream.draw = [lines](Random random, size_t index) {
+    return parse_case(
+        fmt::format("{} seed={}", lines[index % lines.size()], random.below(9000) + index));
+  };
+  return stream;
+}
+
+}  // namespace
+
+Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly) {
+  Random random = stream_random.fork(key);
+  const Room room = random.one_in(nightly ? 12 : 30) ? Room::large : Room::usual;
+  // Unique within the stream, so that no two lines are the same.
+  const auto seed = static_cast<int>((stream_random.below(9000) + index) % INT32_MAX);
+  return {.type = type, .random = random, .room = room, .seed = seed};
+}
+
 Stream operator_stream(const Operator& op, ElementType type) {
   const int prime =
       prime_from(std::max(kMaxLevels, paired_choices(op.parameters, type) +
@@ -52,31 +77,6 @@ Stream operator_stream(const Operator& op, ElementType type) {
         return draw_case(recipe, outline);
       },
       /*of_graphs=*/false};
-}
-
-// The lines, over and over with new seeds.
-Stream listed_stream(std::string name, std::span<const std::string_view> lines) {
-  Stream stream{.name = std::move(name), .count = lines.size(), .of_graphs = false};
-  for (const std::string_view line : lines) {
-    const CaseNode node = parse_outline(line).steps.front().node;
-    stream.type = node.type;
-    stream.operators.push_back(node.op);
-  }
-  stream.draw = [lines](Random random, size_t index) {
-    return parse_case(
-        fmt::format("{} seed={}", lines[index % lines.size()], random.below(9000) + index));
-  };
-  return stream;
-}
-
-}  // namespace
-
-Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly) {
-  Random random = stream_random.fork(key);
-  const Room room = random.one_in(nightly ? 12 : 30) ? Room::large : Room::usual;
-  // Unique within the stream, so that no two lines are the same.
-  const auto seed = static_cast<int>((stream_random.below(9000) + index) % INT32_MAX);
-  return {.type = type, .random = random, .room = room, .seed = seed};
 }
 
 std::vector<Stream> operator_streams() {

@@ -21,7 +21,10 @@ struct Stream {
 // The usual parts of the recipe for a stream's case. Those with the same `key` differ only in seed.
 Recipe recipe_for(Random stream_random, ElementType type, size_t index, size_t key, bool nightly);
 
-// One for each operator and type. Each covers every pair of its parameters' choices.
+// It covers every pair of the parameters' choices.
+Stream operator_stream(const Operator& op, ElementType type);
+
+// One for each operator and type.
 std::vector<Stream> operator_streams();
 
 // A few cases too large to be drawn: whole layers, and axes longer than float32 can count.

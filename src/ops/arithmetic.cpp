@@ -195,7 +195,9 @@ const Registration kArithmetic{
      .table = {82},
      .types = {f32, i32},
      .parameters = {operand("a"), matching_operand("b", "a"),
-                    integer("count", {2, 3, 3, 4, 5, 8, 9, 17}).at_least(2)},
+                    integer("count", {2, 3, 3, 4, 5, 8, 9, 17})
+                        .at_least(2)
+                        .read_by([](const NodeView& node) { return node.input_count(); })},
      .adjust = [](Draw& draw) { fit_to_fixed_operand(draw, {"a", "b"}, false); },
      .build = build_add_n,
      .shapes = common_shape,

@@ -150,9 +150,12 @@ const Registration kCast{
      .types = kAnyType,
      .quantized = {},
      .version = cast_version,
-     .parameters =
-         {operand("in"),
-          type_choice("to", {f32, f16, i8, u8, i16, u16, i32, u32, i64, boolean}).in(kToType)},
+     .parameters = {operand("in"),
+                    type_choice("to", {f32, f16, i8, u8, i16, u16, i32, u32, i64, boolean})
+                        .in(kToType)
+                        .read_by([](const NodeView& node) {
+                          return static_cast<int>(node.output().type);
+                        })},
      .adjust =
          [](Draw& draw) {
            if (draw.type() == i4 && draw.was_drawn("to"))
@@ -184,7 +187,12 @@ const Registration kCast{
      .code = 147,
      .table = {115},
      .types = {f32, i32, i64},
-     .parameters = {operand("in"), integer("boundaries", {3, 1, 2, 5, 8, 17, 40}).at_least(1)},
+     .parameters = {operand("in"), integer("boundaries", {3, 1, 2, 5, 8, 17, 40})
+                                       .at_least(1)
+                                       .read_by([](const NodeView& node) {
+                                         return static_cast<int>(
+                                             node.options().list(kBoundaries).size());
+                                       })},
      .build = build_bucketize,
      .shapes = same_shape,
      .reference = evaluate_bucketize},

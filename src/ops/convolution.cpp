@@ -169,7 +169,8 @@ const Registration kConvolutions{
      .version = conv_version,
      .parameters = convolution_parameters(
          kConv, channel_parameters(image("in")),
-         integer("groups", {1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 8}).at_least(1), kConvBiasType),
+         integer("groups", {1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 8}).at_least(1).read_by(groups_of),
+         kConvBiasType),
      .adjust = adjust_conv,
      .build = build_conv,
      .shapes = conv_shapes,

@@ -23,7 +23,7 @@ Value draw_volume(Draw& draw) {
 std::vector<Parameter> parameters(bool transposed) {
   std::vector<Parameter> result = channel_parameters(drawn("in", Parameter::kOperand, draw_volume));
   add_window_parameters(result, kWindow, {1, 1, 1, 2, 2, 3, 3, 3, 4});
-  if (transposed) add_output_size_parameters(result, 3);
+  if (transposed) add_output_size_parameters(result, kWindow);
   result.push_back(activation_parameter(kActivation));
   add_weight_parameters(result, {}, std::nullopt);
   return result;

@@ -50,8 +50,9 @@ const Registration kCumsum{{
     .code = 128,
     .table = {102},
     .types = kFloats | kIntegers,
-    .parameters = {operand("in", 1), axis("axis", "in"), flag("exclusive").in(kExclusive),
-                   flag("reverse").in(kReverse), flag("axis_fed", 7)},
+    .parameters = {operand("in", 1), axis("axis", "in").of_input(1),
+                   flag("exclusive").in(kExclusive), flag("reverse").in(kReverse),
+                   flag("axis_fed", 7)},
     .build = build,
     .shapes =
         [](const NodeView& node) {

@@ -22,13 +22,26 @@ Value draw_input(Draw& draw) {
   return shape;
 }
 
+Value read_depth_axes(const NodeView& node) {
+  const Shape& shape = node.shape();
+  for (int first = shape.size() - 1; first >= 0; --first) {
+    if (element_count(shape.slice(first, shape.size())) == node.shape(1)[1])
+      return shape.size() - first;
+  }
+  fail("a row of its input is not made of whole axes");
+}
+
 std::vector<Parameter> parameters() {
   std::vector<Parameter> result{
       drawn("in", Parameter::kOperand, draw_input, 3),
-      drawn("out_c", Parameter::kInteger, draw_depth).usually(1).at_least(1),
+      drawn("out_c", Parameter::kInteger, draw_depth)
+          .usually(1)
+          .at_least(1)
+          .read_by([](const NodeView& node) { return node.shape(1)[0]; }),
       // How many of the input's last axes make one row.
-      integer("depth_axes", {1, 1, 1, 1, 1, 2, 3}).at_least(1), flag("keep_dims").in(kKeepDims),
-      activation_parameter(kActivation), flag("asymmetric").in(kAsymmetricInputs).only_for({f32})};
+      integer("depth_axes", {1, 1, 1, 1, 1, 2, 3}).at_least(1).read_by(read_depth_axes),
+      flag("keep_dims").in(kKeepDims), activation_parameter(kActivation),
+      flag("asymmetric").in(kAsymmetricInputs).only_for({f32})};
   add_weight_parameters(
       result, {Weights::i8, Weights::i8_axis, Weights::i4, Weights::i4_axis, Weights::i4_block},
       kBiasType);

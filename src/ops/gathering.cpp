@@ -228,7 +228,8 @@ const Registration kGathering{
                     drawn(
                         "table", Parameter::kSizes,
                         [](Draw& draw) { return draw_shape(draw, draw.pick({2, 2, 2, 2, 3, 4})); },
-                        2),
+                        2)
+                        .read_by([](const NodeView& node) { return node.shape(1); }),
                     word("weights", {{"same", static_cast<int>(Weights::same), kAnyType, 2},
                                      table_word("i8", Weights::i8),
                                      table_word("i8_axis", Weights::i8_axis),

@@ -88,8 +88,10 @@ const Registration kGenerating{
      .version = version_by_type({{f16, 4}, {i8, 3}, {i16, 3}, {boolean, 2}}, 1),
      .parameters = {drawn(
                         "value", Parameter::kOperand, [](Draw&) { return Shape{}; }, 0)
-                        .usually({}),
-                    shape_parameter("shape"), index_type_parameter(), dynamic_parameter()},
+                        .usually({})
+                        .of_input(1),
+                    shape_parameter("shape").of_input(0), index_type_parameter(),
+                    dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {
            builder.structural(builder.arguments().list("shape"), kDynamic, index_type(builder));
@@ -110,9 +112,9 @@ const Registration kGenerating{
      .table = {73},
      .types = kIntegers | TypeSet{f32},
      .version = version_by_type({{i64, 2}}),
-     .parameters = {drawn("start", Parameter::kReal, draw_start).usually(0),
-                    drawn("delta", Parameter::kReal, draw_delta).usually(1),
-                    drawn("limit", Parameter::kReal, draw_limit, 2), flag(kDynamic)},
+     .parameters = {drawn("start", Parameter::kReal, draw_start).usually(0).of_input(0),
+                    drawn("delta", Parameter::kReal, draw_delta).usually(1).of_input(2),
+                    drawn("limit", Parameter::kReal, draw_limit, 2).of_input(1), flag(kDynamic)},
      .build = build_range,
      .shapes = range_shapes,
      .reference = put_range},
@@ -148,11 +150,12 @@ const Registration kGenerating{
     {.name = "BROADCAST_ARGS",
      .code = 145,
      .types = kIntegers,
-     .parameters = {shape_parameter("a"),
+     .parameters = {shape_parameter("a").of_input(0),
                     drawn("b", Parameter::kSizes,
                           [](Draw& draw) {
                             return draw_broadcasting_shape(draw, draw.arguments().at("a"));
-                          }),
+                          })
+                        .of_input(1),
                     flag(kDynamic)},
      .build =
          [](NodeBuilder& builder) {

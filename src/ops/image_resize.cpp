@@ -76,7 +76,8 @@ void keep_one_flag(Draw& draw) {
 
 Operator resize(Operator op, const Slots& slots) {
   op.types = kFloats | kQuantized;
-  op.parameters = {image("in"), drawn("size", Parameter::kSizes, draw_output_size, 3).at_least(1),
+  op.parameters = {image("in"),
+                   drawn("size", Parameter::kSizes, draw_output_size, 3).at_least(1).of_input(1),
                    flag("align_corners").in(slots.align_corners),
                    flag("half_pixel").in(slots.half_pixel), flag("size_fed", 7)};
   op.build = [](NodeBuilder& builder) {

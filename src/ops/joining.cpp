@@ -128,6 +128,14 @@ int output_axis(const NodeView& node, Slot slot) {
   return resolve_axis(node.options().integer(slot), node.output().shape.size());
 }
 
+Value read_more_parts(const NodeView& node) {
+  require(node.input_count() <= kMaxRank + 2, "a line joins at most {} inputs", kMaxRank + 2);
+  Dims parts;
+  for (int i = 2; i < node.input_count(); ++i)
+    parts.push_back(node.shape(i)[output_axis(node, kConcatenationAxis)]);
+  return parts;
+}
+
 void build_pack(NodeBuilder& builder) {
   const int count = builder.arguments().integer("count");
   require(count <= kMostPacked, "count is limited to {}", kMostPacked);
@@ -160,7 +168,10 @@ const Registration kJoining{
                     second_operand().usually({}),  // Without it, `a` may be the only input.
                     axis("axis", "a").in(kConcatenationAxis),
                     // The lengths along the axis of the inputs after `b`.
-                    drawn("more", Parameter::kList, draw_more_parts).usually({}).at_least(0),
+                    drawn("more", Parameter::kList, draw_more_parts)
+                        .usually({})
+                        .at_least(0)
+                        .read_by(read_more_parts),
                     activation_parameter(kActivation)
                         .drawn_by(draw_activation, 0)
                         .only_for(kFloats | kQuantized),

@@ -125,7 +125,10 @@ const Registration kLstm{{
     .types = {f32},
     .version = [](const NodeView&) { return 2; },
     .parameters = {drawn("in", Parameter::kOperand, draw_data, 2),
-                   drawn("units", Parameter::kInteger, draw_size).usually(1).at_least(1)},
+                   drawn("units", Parameter::kInteger, draw_size)
+                       .usually(1)
+                       .at_least(1)
+                       .read_by([](const NodeView& node) { return node.shape(kLastState)[1]; })},
     .build = build,
     .shapes = shapes,
     .reference = evaluate,

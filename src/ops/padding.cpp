@@ -101,14 +101,18 @@ std::vector<Parameter> edge_parameters(std::optional<Parameter> more = {}) {
   const auto draw_after = [draw_before](Draw& draw) {
     return draw.random().one_in(4) ? draw.arguments().list("before") : draw_before(draw);
   };
-  std::vector<Parameter> parameters{moved_operand("in"),
-                                    flag("spatial").drawn_by([](Draw& draw) -> Value {
-                                      return draw.level(2) == 0 && shape_of(draw).size() == 4;
-                                    }),
-                                    drawn("before", Parameter::kList, draw_before).at_least(0),
-                                    drawn("after", Parameter::kList, draw_after).at_least(0),
-                                    index_type_parameter(),
-                                    dynamic_parameter()};
+  std::vector<Parameter> parameters{
+      moved_operand("in"),
+      flag("spatial").drawn_by(
+          [](Draw& draw) -> Value { return draw.level(2) == 0 && shape_of(draw).size() == 4; }),
+      drawn("before", Parameter::kList, draw_before).at_least(0).read_by([](const NodeView& node) {
+        return edge_padding(node).edges.before;
+      }),
+      drawn("after", Parameter::kList, draw_after).at_least(0).read_by([](const NodeView& node) {
+        return edge_padding(node).edges.after;
+      }),
+      index_type_parameter(),
+      dynamic_parameter()};
   if (more) parameters.insert(parameters.begin() + 1, unpaired(*more));
   return parameters;
 }
@@ -207,7 +211,8 @@ const Registration kPadding{
              .code = 203,
              .table = {18, true},
              .types = kMovedTypes,
-             .parameters = {moved_operand("in", 1), per_axis("dilations", 1, 2, 4).at_least(1),
+             .parameters = {moved_operand("in", 1),
+                            per_axis("dilations", 1, 2, 4).at_least(1).of_input(1),
                             value_fed_parameter(), dynamic_parameter()},
              .build =
                  [](NodeBuilder& builder) {

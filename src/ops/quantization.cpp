@@ -23,7 +23,16 @@ Parameter scale_axis_parameter(TypeSet types) {
     const int axis = draw.level(std::max(input.list.size(), 1));
     return per_axis && input.list[axis] > 1 ? Dims{axis} : Dims{};
   };
-  return drawn("axis", Parameter::kList, draw_one, 2).usually({}).at_least(0).only_for(types);
+  const auto read = [](const NodeView& node) {
+    const Quantization& scales =
+        (node.output().quantized() ? node.output() : node.input()).quantization;
+    return scales.scales.size() > 1 ? Dims{scales.axis} : Dims{};
+  };
+  return drawn("axis", Parameter::kList, draw_one, 2)
+      .usually({})
+      .at_least(0)
+      .only_for(types)
+      .read_by(read);
 }
 
 // Gives each slice after the first a scale of its own, and for 8 bits often a zero point too.
@@ -198,8 +207,10 @@ const Registration kQuantization{
      .table = {99},
      .types = {f32, f16, i8},
      .parameters = {drawn(
-         "shape", Parameter::kSizes,
-         [](Draw& draw) { return Value(draw_shape(draw, draw_rank(draw, 1, 6))); }, 2)},
+                        "shape", Parameter::kSizes,
+                        [](Draw& draw) { return Value(draw_shape(draw, draw_rank(draw, 1, 6))); },
+                        2)
+                        .read_by([](const NodeView& node) { return node.shape(); })},
      .build =
          [](NodeBuilder& builder) {
            const Shape& shape = builder.arguments().list("shape");

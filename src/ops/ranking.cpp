@@ -73,7 +73,7 @@ Operator search(Operator op, double sign) {
   op.types = kFloats | kQuantized | TypeSet{i32, boolean};
   op.version = version_by_type({{i8, 2}, {boolean, 3}});
   op.parameters = {operand("in", 1),
-                   axis("axis", "in"),
+                   axis("axis", "in").of_input(1),
                    type_choice("out_type", {i32, i64}).in(kOutputType),
                    type_choice("axis_type", {i32, i64}),
                    flag("axis_vector"),
@@ -205,7 +205,7 @@ const Registration kRanking{
      .types = kNumbers,
      .version = top_k_version,
      .parameters = {operand("in", 1),
-                    drawn("k", Parameter::kInteger, draw_k).usually(1).at_least(0),
+                    drawn("k", Parameter::kInteger, draw_k).usually(1).at_least(0).of_input(1),
                     type_choice("k_type", {i32, i16}), type_choice("index_type", {i32, i16}),
                     flag("k_fed", 7)},
      .build = build_top_k,

@@ -137,7 +137,7 @@ struct Reduction {
 Operator reduction(Operator op, Reduction rule) {
   op.table = {27};
   op.parameters.insert(op.parameters.begin(),
-                       {operand("in"), drawn("axes", Parameter::kList, draw_axes, 2),
+                       {operand("in"), drawn("axes", Parameter::kList, draw_axes, 2).of_input(1),
                         flag("keep_dims").in(kKeepDims), flag("axes_fed", 7),
                         // One axis may be given as a scalar.
                         flag("axes_scalar", 4)});

@@ -110,7 +110,7 @@ const Registration kRepeating{
      .types = kMovedTypes,
      .version = version_by_type({{i8, 3}}),
      .parameters = {moved_operand("in"),
-                    drawn("multiples", Parameter::kList, draw_multiples).at_least(0),
+                    drawn("multiples", Parameter::kList, draw_multiples).at_least(0).of_input(1),
                     index_type_parameter(), dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {
@@ -128,7 +128,8 @@ const Registration kRepeating{
          [](const NodeView& node) {
            return node.input().type == i8 || node.input().type == i16 ? 3 : 2;
          },
-     .parameters = {moved_operand("in"), drawn("shape", Parameter::kSizes, draw_broadcast_shape, 2),
+     .parameters = {moved_operand("in"),
+                    drawn("shape", Parameter::kSizes, draw_broadcast_shape, 2).of_input(1),
                     index_type_parameter(), dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {
@@ -148,7 +149,8 @@ const Registration kRepeating{
      .parameters =
          {moved_operand("in"),
           drawn("axes", Parameter::kList, draw_broadcast_axes).at_least(0).in(kBroadcastAxes),
-          drawn("shape", Parameter::kSizes, draw_shape_around_axes)},
+          drawn("shape", Parameter::kSizes, draw_shape_around_axes)
+              .read_by([](const NodeView& node) { return node.output().shape; })},
      .build =
          [](NodeBuilder& builder) {
            const TensorId output = builder.output_like(builder.input("in"));

@@ -64,11 +64,16 @@ void build_reshape(NodeBuilder& builder) {
   if (storage != kInTensor) builder.options().set(kNewShape, shape);
 }
 
-Shapes reshape_shapes(const NodeView& node) {
+Shape requested_shape(const NodeView& node) {
   const bool in_tensor =
       node.has_input(1) && node.shape(1).size() == 1 && node.input(1).type == i32;
   Shape shape = in_tensor ? node.dims(1) : node.options().dims(kNewShape);
   if (!in_tensor && shape == Shape{0}) shape = {};  // How old files spell a scalar.
+  return shape;
+}
+
+Shapes reshape_shapes(const NodeView& node) {
+  Shape shape = requested_shape(node);
   const size_t size = node.input().size();
   if (int32_t* inferred = std::ranges::find(shape, kInferred); inferred != shape.end()) {
     *inferred = 1;
@@ -115,7 +120,9 @@ const Registration kReshaping{
      .table = {17},
      .types = kMovedTypes,
      .parameters = {moved_operand("in"),
-                    drawn("shape", Parameter::kList, draw_new_shape, 2).at_least(kInferred),
+                    drawn("shape", Parameter::kList, draw_new_shape, 2)
+                        .at_least(kInferred)
+                        .read_by(requested_shape),
                     word("shape_in", {{"tensor", kInTensor, kAnyType, 3},
                                       {"option", kInOption},
                                       {"both", kInBoth}}),
@@ -140,7 +147,7 @@ const Registration kReshaping{
      .code = 70,
      .table = {52},
      .types = kMovedTypes,
-     .parameters = {moved_operand("in"), axis("axis", "in", 1), index_type_parameter(),
+     .parameters = {moved_operand("in"), axis("axis", "in", 1).of_input(1), index_type_parameter(),
                     dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {

@@ -204,8 +204,15 @@ const Registration kScattering{
      .table = {97},
      .types = {f32, i8, u8, i32, i64, boolean},
      .quantized = {},
-     .parameters = {moved_operand("in", 1), integer("index_axes", {1, 1, 1, 2, 2, 3}).at_least(1),
-                    drawn("sizes", Parameter::kSizes, draw_scattered_sizes).at_least(1),
+     .parameters = {moved_operand("in", 1).of_input(1),
+                    integer("index_axes", {1, 1, 1, 2, 2, 3})
+                        .at_least(1)
+                        .read_by([](const NodeView& node) { return node.shape().size() - 1; }),
+                    drawn("sizes", Parameter::kSizes, draw_scattered_sizes)
+                        .at_least(1)
+                        .read_by([](const NodeView& node) {
+                          return node.dims(2).slice(0, node.shape().back());
+                        }),
                     unpaired(flag("indices_const")), dynamic_parameter()},
      .build = build_scatter,
      .shapes = scatter_shapes,
@@ -219,10 +226,13 @@ const Registration kScattering{
      .parameters =
          {drawn(
               "shape", Parameter::kSizes,
-              [](Draw& draw) { return draw_shape(draw, draw.pick({1, 1, 2, 3, 4, 4, 5})); }, 2),
-          drawn("indices", Parameter::kSizes, draw_sparse_indices), flag("one_value", 3),
-          unpaired(flag("validate").in(kValidateIndices)), unpaired(flag("indices_const")),
-          unpaired(flag("default_fed", 3)), index_type_parameter(), dynamic_parameter()},
+              [](Draw& draw) { return draw_shape(draw, draw.pick({1, 1, 2, 3, 4, 4, 5})); }, 2)
+              .of_input(1),
+          drawn("indices", Parameter::kSizes, draw_sparse_indices)
+              .read_by([](const NodeView& node) { return node.shape(); }),
+          flag("one_value", 3), unpaired(flag("validate").in(kValidateIndices)),
+          unpaired(flag("indices_const")), unpaired(flag("default_fed", 3)), index_type_parameter(),
+          dynamic_parameter()},
      .build = build_sparse_to_dense,
      .shapes = sparse_to_dense_shapes,
      .reference = put_dense},
@@ -235,7 +245,8 @@ const Registration kScattering{
      .parameters = {operand("indices", 0, 4),
                     drawn("depth", Parameter::kInteger,
                           [](Draw& draw) { return draw.random().one_in(60) ? 0 : draw_size(draw); })
-                        .at_least(0),
+                        .at_least(0)
+                        .of_input(1),
                     drawn("axis", Parameter::kInteger, draw_one_hot_axis, 2)
                         .usually(-1)
                         .at_least(-1)

@@ -107,7 +107,8 @@ const Registration kSearching{
      .types = {boolean, f32, i8, u8, i32, i64, u32},
      .quantized = {},
      .version = [](const NodeView& node) { return node.input().type == boolean ? 1 : 2; },
-     .parameters = {shape_parameter("shape"),
+     .parameters = {shape_parameter("shape").read_by(
+                        [](const NodeView& node) { return node.shape(); }),
                     // Of the elements, how many are not zero.
                     integer("percent", {50, 50, 50, 5, 20, 95, 0, 100}).at_least(0),
                     fed_parameter()},
@@ -123,7 +124,8 @@ const Registration kSearching{
      .parameters = {drawn(
                         "length", Parameter::kInteger,
                         [](Draw& draw) { return draw.random().one_in(40) ? 0 : draw_depth(draw); })
-                        .at_least(0),
+                        .at_least(0)
+                        .read_by([](const NodeView& node) { return node.shape()[0]; }),
                     // How many values the elements are drawn from.
                     integer("pool", {5, 1, 2, 20, 300}).at_least(1),
                     type_choice("out_type", {i32, i64}).in(kPositionType), fed_parameter()},

@@ -108,8 +108,11 @@ void build_unsorted(NodeBuilder& builder, const Combination& combination) {
 Operator unsorted(Operator op, Combination combination) {
   op.types = {f32, i32};
   op.parameters = {operand("in", 1, 6),
-                   drawn("ids_rank", Parameter::kInteger, draw_ids_rank, 0).usually(1).at_least(0),
-                   integer("segments", {1, 2, 2, 3, 3, 4, 5, 9}).at_least(1),
+                   drawn("ids_rank", Parameter::kInteger, draw_ids_rank, 0)
+                       .usually(1)
+                       .at_least(0)
+                       .read_by([](const NodeView& node) { return node.shape(1).size(); }),
+                   integer("segments", {1, 2, 2, 3, 3, 4, 5, 9}).at_least(1).of_input(2),
                    flag("negative_ids", 3),
                    flag("ids_fed", 3),
                    flag("segments_fed", 7),
@@ -134,10 +137,12 @@ const Registration kSegments{
      .code = 125,
      .table = {100},
      .types = {f32, i32},
-     .parameters =
-         {operand("in", 1, 6),
-          drawn("segments", Parameter::kInteger, draw_sorted_segments).usually(1).at_least(1),
-          flag("ids_fed", 3)},
+     .parameters = {operand("in", 1, 6),
+                    drawn("segments", Parameter::kInteger, draw_sorted_segments)
+                        .usually(1)
+                        .at_least(1)
+                        .read_by([](const NodeView& node) { return node.output().shape[0]; }),
+                    flag("ids_fed", 3)},
      .build = build_sorted,
      .shapes = sorted_shapes,
      .reference = [](const Evaluation& node) { evaluate(node, put_sums); },

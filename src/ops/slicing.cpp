@@ -123,9 +123,10 @@ const Registration kSlicing{
      .table = {48},
      .types = kMovedTypes | TypeSet{u32, i4},
      .version = slice_version,
-     .parameters = {moved_operand("in"), drawn("begin", Parameter::kList, draw_begin).at_least(0),
-                    drawn("size", Parameter::kList, draw_slice_sizes, 2).at_least(kToTheEnd),
-                    index_type_parameter(), dynamic_parameter()},
+     .parameters =
+         {moved_operand("in"), drawn("begin", Parameter::kList, draw_begin).at_least(0).of_input(1),
+          drawn("size", Parameter::kList, draw_slice_sizes, 2).at_least(kToTheEnd).of_input(2),
+          index_type_parameter(), dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {
            builder.output_like(builder.input("in"));

@@ -77,9 +77,18 @@ Value draw_margins(Draw& draw) {
 std::vector<Parameter> batch_parameters() {
   const auto draw_input = [](Draw& draw) { return draw_shape(draw, draw.level(4) == 0 ? 3 : 4); };
   return {drawn("in", Parameter::kOperand, draw_input, 2),
-          drawn("block", Parameter::kSizes, draw_blocks, 2).at_least(1),
-          drawn("before", Parameter::kList, draw_margins, 0).at_least(0),
-          drawn("after", Parameter::kList, draw_margins, 0).at_least(0), dynamic_parameter()};
+          drawn("block", Parameter::kSizes, draw_blocks, 2).at_least(1).of_input(1),
+          drawn("before", Parameter::kList, draw_margins, 0)
+              .at_least(0)
+              .read_by([](const NodeView& node) {
+                return edges_in(node, 2, node.dims(1).size()).before;
+              }),
+          drawn("after", Parameter::kList, draw_margins, 0)
+              .at_least(0)
+              .read_by([](const NodeView& node) {
+                return edges_in(node, 2, node.dims(1).size()).after;
+              }),
+          dynamic_parameter()};
 }
 
 void adjust_space_to_batch(Draw& draw) {

@@ -107,8 +107,10 @@ const Registration kSplitting{
      .table = {35},
      .types = kNumbers,
      .version = version_by_type({{i16, 4}, {i32, 3}, {i8, 2}}, 1),
-     .parameters = {moved_operand("in", 1), axis("axis", "in"),
-                    integer("count", {2, 2, 2, 3, 3, 4, 4, 1, 5, 6, 9}).at_least(1),
+     .parameters = {moved_operand("in", 1).of_input(1), axis("axis", "in").of_input(0),
+                    integer("count", {2, 2, 2, 3, 3, 4, 4, 1, 5, 6, 9})
+                        .at_least(1)
+                        .read_by([](const NodeView& node) { return node.output_count(); }),
                     dynamic_parameter()},
      .adjust = adjust_split,
      .build =
@@ -124,8 +126,8 @@ const Registration kSplitting{
      .table = {79},
      .types = {f32, i8, u8, i16, i32, i64},
      .version = version_by_type({{i8, 2}}),
-     .parameters = {moved_operand("in", 1), axis("axis", "in"),
-                    drawn("sizes", Parameter::kList, draw_part_sizes).at_least(kRest),
+     .parameters = {moved_operand("in", 1), axis("axis", "in").of_input(2),
+                    drawn("sizes", Parameter::kList, draw_part_sizes).at_least(kRest).of_input(1),
                     index_type_parameter(), dynamic_parameter()},
      .build =
          [](NodeBuilder& builder) {

@@ -241,12 +241,12 @@ const Registration kStridedSlice{{
     .parameters = {moved_operand("in", 1), unpaired(flag("offset", 11).in(kOffset)),
                    mask("ellipsis_mask", kEllipsisMask, draw_ellipsis_mask, 0),
                    mask("new_axis_mask", kNewAxisMask, draw_new_axis_mask, 0),
-                   drawn("strides", Parameter::kList, draw_strides),
+                   drawn("strides", Parameter::kList, draw_strides).of_input(3),
                    mask("shrink_mask", kShrinkMask, draw_shrink_mask, 1),
                    mask("begin_mask", kBeginMask, draw_open_ends, 0),
                    mask("end_mask", kEndMask, draw_open_ends, 0),
-                   drawn("begin", Parameter::kList, draw_begin, 0),
-                   drawn("end", Parameter::kList, draw_end, 0), dynamic_parameter()},
+                   drawn("begin", Parameter::kList, draw_begin, 0).of_input(1),
+                   drawn("end", Parameter::kList, draw_end, 0).of_input(2), dynamic_parameter()},
     .build =
         [](NodeBuilder& builder) {
           builder.output_like(builder.input("in"));

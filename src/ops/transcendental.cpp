@@ -89,6 +89,17 @@ Estimate estimate_power(const Pair& p) {
 // Back ends have kernels of their own for the usual exponents. Only whole ones take any base.
 enum class Exponent : uint8_t { any, whole, square, cube, root, inverse_root };
 
+// Back ends have kernels of their own for some constant exponents.
+Value read_exponent(const NodeView& node) {
+  const Tensor& given = node.input(1);
+  if (given.role != Role::constant || given.size() != 1) return static_cast<int>(Exponent::any);
+  const double value = node.numbers(1).front();
+  const std::array<double, 4> special{2, 3, 0.5, -0.5};
+  const auto* found = std::ranges::find(special, value);
+  if (found == special.end()) return static_cast<int>(Exponent::any);
+  return static_cast<int>(Exponent::square) + static_cast<int>(found - special.begin());
+}
+
 Parameter exponent_parameter() {
   const auto code = [](Exponent exponent) { return static_cast<int>(exponent); };
   return word("exponent", {{"any", code(Exponent::any), kAnyType, 4},
@@ -96,7 +107,8 @@ Parameter exponent_parameter() {
                            {"2", code(Exponent::square)},
                            {"3", code(Exponent::cube)},
                            {"0.5", code(Exponent::root), kFloats},
-                           {"-0.5", code(Exponent::inverse_root), kFloats}});
+                           {"-0.5", code(Exponent::inverse_root), kFloats}})
+      .read_by(read_exponent);
 }
 
 void tailor_power(const NodeBuilder& builder, BinaryFunction& function) {

@@ -13,7 +13,7 @@ constexpr Slot kBiasType{4, Slot::kByte};
 std::vector<Parameter> parameters() {
   std::vector<Parameter> result = channel_parameters(image("in"));
   add_window_parameters(result, kWindow, {1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8});
-  add_output_size_parameters(result, 2);
+  add_output_size_parameters(result, kWindow);
   result.push_back(activation_parameter(kActivation));
   add_weight_parameters(result, {Weights::i8, Weights::i8_axis}, kBiasType);
   return result;

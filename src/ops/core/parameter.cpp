@@ -32,7 +32,11 @@ Parameter Parameter::read_by(std::function<Value(const NodeView&)> function) && 
 
 Parameter Parameter::of_input(int input) && {
   return std::move(*this).read_by([input, own_kind = kind](const NodeView& node) {
-    if (own_kind == kOperand) return Value(node.shape(input));
+    if (own_kind == kOperand) {
+      Value value(node.shape(input));
+      value.source = Source{.port = input, .is_input = true};
+      return value;
+    }
     if (own_kind == kList || own_kind == kSizes) return Value(node.dims(input));
     require(node.input(input).size() == 1, "input {} is not one number", input);
     return Value(node.numbers(input).front());

@@ -66,7 +66,11 @@ void put_convolution(const Evaluation& node, const Products& products, const Win
 }
 
 std::vector<Parameter> channel_parameters(Parameter input) {
-  return {std::move(input), drawn("out_c", Parameter::kInteger, draw_size).usually(1).at_least(1)};
+  return {std::move(input),
+          drawn("out_c", Parameter::kInteger, draw_size)
+              .usually(1)
+              .at_least(1)
+              .read_by([](const NodeView& node) { return node.output().shape.back(); })};
 }
 
 int channels_of(const Arguments& arguments, int rank) {
@@ -75,8 +79,23 @@ int channels_of(const Arguments& arguments, int rank) {
   return input.back();
 }
 
-void add_output_size_parameters(std::vector<Parameter>& parameters, int spatial_rank) {
-  parameters.push_back(sizes("slack", spatial_rank, {0, 0, 0, 0, 1, 1, 5}).at_least(0));
+void add_output_size_parameters(std::vector<Parameter>& parameters, const WindowSlots& slots) {
+  const auto rank = static_cast<int>(slots.strides.size());
+  const auto read_slack = [slots, rank](const NodeView& node) {
+    const Options& options = node.options();
+    const bool same = static_cast<Padding>(options.integer(slots.padding)) == Padding::same;
+    Dims slack;
+    for (int axis = 0; axis < rank; ++axis) {
+      const int64_t dilation = slots.dilations.empty() ? 1 : options.integer(slots.dilations[axis]);
+      const int64_t span = (kernel_in_weights(node)[axis] - 1) * dilation + 1;
+      const int64_t stride = options.integer(slots.strides[axis]);
+      const int64_t size = node.output().shape[axis + 1];
+      slack.push_back(static_cast<int32_t>((same ? stride - size % stride : size - span) % stride));
+    }
+    return slack;
+  };
+  parameters.front() = std::move(parameters.front()).of_input(kTransposedInput);
+  parameters.push_back(sizes("slack", rank, {0, 0, 0, 0, 1, 1, 5}).at_least(0).read_by(read_slack));
   parameters.push_back(flag("shape_fed", 5));
 }
 

@@ -35,7 +35,7 @@ inline constexpr int kTransposedInput = 2;
 
 // With a stride, several output sizes fit one input size. `slack` says how far the size is from the
 // usual one: more for VALID padding, less for SAME. It comes with the flag `shape_fed`.
-void add_output_size_parameters(std::vector<Parameter>& parameters, int spatial_rank);
+void add_output_size_parameters(std::vector<Parameter>& parameters, const WindowSlots& slots);
 void adjust_transposed(Draw& draw);
 void build_transposed(NodeBuilder& builder, const Shape& weights, int channel_axis);
 // Throws Error if the output's shape does not fit the input's.

@@ -21,16 +21,16 @@ void include(Range& range, double value) {
 
 Range or_unit(Range range) { return range.low <= range.high ? range : symmetric(1); }
 
-double first_option(const Options& options) {
-  return options.entries().empty() ? 0 : options.entries().front().scalar;
+double option_in(const Options& options, std::optional<Slot> slot) {
+  return slot ? options.real(*slot) : 0;
 }
 
 double scale_or_zero(const Tensor& tensor) { return tensor.quantized() ? tensor.scale() : 0; }
 
-void build_unary(NodeBuilder& builder, const UnaryFunction& function) {
+void build_unary(NodeBuilder& builder, const UnaryFunction& function, std::optional<Slot> slot) {
   const TensorId input = builder.input("in", {function.input});
   const Range values = builder.range(input);
-  const double option = first_option(builder.options());
+  const double option = option_in(builder.options(), slot);
   Range expected = kNoValues;
   for (int i = 0; i <= kForecastSamples; ++i) {
     include(expected, function.value(sample(values, i), option));
@@ -86,8 +86,9 @@ Estimate with_integer_error(const UnaryFunction& function, const Point& p, Estim
                                            : double_rounding_steps(p.input.scale() / step)));
 }
 
-void evaluate_unary(const Evaluation& node, const UnaryFunction& function) {
-  const double option = first_option(node.options());
+void evaluate_unary(const Evaluation& node, const UnaryFunction& function,
+                    std::optional<Slot> slot) {
+  const double option = option_in(node.options(), slot);
   const auto f = [&](double x) { return function.value(x, option); };
   if (function.jumps) return put_each(node, [&](Estimate x) { return through_steps(f, x); });
 
@@ -236,11 +237,15 @@ Shapes binary_shapes(const NodeView& node, Broadcasting broadcasting) {
 
 Operator unary(Operator op, UnaryFunction function) {
   op.parameters.insert(op.parameters.begin(), operand("in"));
-  op.build = [function](NodeBuilder& builder) { build_unary(builder, function); };
+  std::optional<Slot> slot;
+  for (const Parameter& parameter : op.parameters) {
+    if (!slot && !parameter.slots.empty()) slot = parameter.slots.front();
+  }
+  op.build = [function, slot](NodeBuilder& builder) { build_unary(builder, function, slot); };
   op.shapes = same_shape;
   op.rescales = function.fixed_output == nullptr;
-  op.reference = [function = std::move(function)](const Evaluation& node) {
-    evaluate_unary(node, function);
+  op.reference = [function = std::move(function), slot](const Evaluation& node) {
+    evaluate_unary(node, function, slot);
   };
   return op;
 }
