@@ -9,7 +9,8 @@ function(opvet_module name)
   if(ARG_OBJECT)
     # Operators register themselves, so no object file may be dropped as unreferenced.
     add_library(opvet_${name} OBJECT ${sources})
-    target_link_libraries(opvet_${name} INTERFACE $<TARGET_OBJECTS:opvet_${name}>)
+    target_link_libraries(opvet_${name} INTERFACE
+                          "$<FILTER:$<TARGET_OBJECTS:opvet_${name}>,EXCLUDE,[.][gp]ch$>")
   else()
     add_library(opvet_${name} STATIC ${sources})
   endif()
