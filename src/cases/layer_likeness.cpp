@@ -78,7 +78,8 @@ class Comparer {
     const Node* own = built_.writer(copy_id);
     const bool unpacked = model_.is_helper(unpacker);
     if (unpacked != built_.is_helper(own) || (unpacked && unpacker->code != own->code)) {
-      note(4 * kKind, "this way of unpacking a constant");
+      const bool half_way = unpacked && own != nullptr && unpacker->code == own->code;
+      note((half_way ? 3 : 4) * kKind, "this way of unpacking a constant");
     } else if (unpacked) {
       tensor(unpacker->inputs.front(), own->inputs.front(), true);
     }

@@ -19,7 +19,7 @@ class Densifier {
   Densifier(const SparseForm& form, ElementType type, const Shape& shape)
       : form_(form), width_(byte_size(type, 1)) {
     require(info(type).bits >= 8, "{} cannot be sparse", name_of(type));
-    require(!shape.empty() && element_count(shape) != 0, "a sparse tensor needs elements and axes");
+    require(!shape.empty(), "a sparse tensor needs an axis");
     find_axes(shape);
     dense_.resize(element_count(shape) * width_);
   }
@@ -140,6 +140,7 @@ std::shared_ptr<const SparseForm> compress_rows(const Tensor& tensor) {
 }
 
 Bytes densify(const SparseForm& form, ElementType type, const Shape& shape) {
+  if (element_count(shape) == 0) return {};
   return Densifier(form, type, shape).run();
 }
 
