@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 struct TfLiteDelegate;
@@ -45,6 +47,55 @@ struct CaseText {
 
 OPVET_KIT_EXPORT CheckResult check_case(const CaseText& text, const Declarations& declarations,
                                         TfLiteDelegate* delegate);
+
+// One of TFLite's enumerators, or opvet's name for it: kTfLiteFloat32 or "f32", kTfLiteBuiltinAdd
+// or "ADD".
+struct CodeOrName {
+  CodeOrName(int given_code) : code(given_code) {}
+  CodeOrName(const char* given_name) : name(given_name) {}
+  CodeOrName(std::string given_name) : name(std::move(given_name)) {}
+
+  int code = -1;
+  std::string name;
+};
+
+struct ModelParts {
+  struct Tensor {
+    enum Use : uint8_t { kFed, kConstant, kAbsent, kOutput };
+
+    Use use;
+    CodeOrName type;
+    std::vector<int> shape;
+    std::vector<uint8_t> data;
+    std::vector<float> scales;
+    int zero_point = 0;
+    int scale_axis = 0;
+  };
+
+  struct Operator {
+    CodeOrName op;
+    std::vector<uint8_t> params;  // One of the structs of builtin_op_data.h,
+    std::string fields;           // or a case line's fields.
+  };
+
+  std::vector<Tensor> tensors;
+  std::vector<Operator> operators;
+  std::optional<std::pair<double, double>> input_range;
+  std::string misuse;
+};
+
+OPVET_KIT_EXPORT CheckResult check_model(const ModelParts& parts, const Declarations& declarations,
+                                         TfLiteDelegate* delegate);
+// Empty, with `error` set, if the parts do not fit together.
+OPVET_KIT_EXPORT std::vector<uint8_t> build_model(const ModelParts& parts, std::string& error);
+
+// Moves opvet's flags from `argv` to `flags`, and has every tester follow them. These two set
+// `error` if they fail.
+OPVET_KIT_EXPORT bool take_flags(int& argc, char** argv, std::vector<std::string>& flags,
+                                 std::string& error);
+OPVET_KIT_EXPORT TfLiteDelegate* create_delegate(const std::vector<std::string>& flags,
+                                                 std::string& error);
+OPVET_KIT_EXPORT void destroy_delegate(TfLiteDelegate* delegate);
 
 }  // namespace kit
 }  // namespace opvet

@@ -50,7 +50,19 @@ Case case_of(const CaseText& text) {
 
 CheckResult check_case(const CaseText& text, const Declarations& declarations,
                        TfLiteDelegate* delegate) {
-  return check_in_process([&] { return case_of(text); }, declarations, delegate);
+  bool wants_twin = false;
+  const auto make_case = [&] {
+    Case made = case_of(text);
+    wants_twin = made.nodes.size() == 1 && made.nodes.front().op->sums && is_float(type_of(made)) &&
+                 made.settings.word<DataKind>("data") == DataKind::random;
+    return made;
+  };
+  CheckResult result = check_in_process(make_case, declarations, delegate);
+  if (result.status != CheckResult::kPassed || !wants_twin) return result;
+  // As in a suite: random data checks a sum's precision, and exact data its indexing.
+  const auto make_twin = [&] { return parse_case(result.line + " data=exact"); };
+  CheckResult twin = check_in_process(make_twin, declarations, delegate);
+  return twin.status == CheckResult::kFailed ? twin : result;
 }
 
 }  // namespace opvet::kit
