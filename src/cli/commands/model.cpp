@@ -1,0 +1,51 @@
+#include "cli/command.h"
+#include "cli/common_flags.h"
+#include "cli/stop_signals.h"
+#include "model/model_command.h"
+
+namespace opvet {
+namespace {
+
+class ModelCheck : public Command {
+ public:
+  explicit ModelCheck(CLI::App& command) {
+    Group model(command, "Model");
+    model.text("FILE", "", options_.file, "The .tflite model").required();
+    model.list("--input", "NAME=FILE.npy", options_.inputs.files, "An input's values (repeatable)");
+    model.list("--input-shape", "NAME=SHAPE", options_.inputs.shapes,
+               "Resize an input, as in image=1x320x320x3 (repeatable)");
+    model.number("--seed", "N", options_.inputs.seed, uint64_t{0}, UINT64_MAX,
+                 "Draw other values for inputs that have no file (default 1)");
+    model.number("--max-error", "SHARE", options_.max_error, 0.0, 1e9,
+                 "Limit for an output's largest error over its largest magnitude");
+    add_subject_flags(command, subject_);
+    add_profile_flags(command, subject_, options_.require_full_delegation);
+    Group output(command, "Output");
+    output.toggle("--keep-weights", options_.keep_weights,
+                  "Put the model's own weights and activations into reproducers");
+    output.toggle("--no-shrink", no_shrink_, "Do not shrink and explain the failing layers");
+    output
+        .text("--out", "DIR", options_.out,
+              "Folder for results.jsonl and findings (default opvet-out)")
+        .last_wins();
+    output.text("--junit", "FILE", options_.junit, "Write JUnit XML too");
+  }
+
+  int run(const char* program, const CLI::App& given) override {
+    options_.shrink = !no_shrink_;
+    options_.model_command = rerun_command(program, given);
+    options_.check_command = rerun_command(program, given);
+    return model_command(subject_, options_, catch_stop_signals());
+  }
+
+ private:
+  SubjectFlags subject_;
+  ModelOptions options_;
+  bool no_shrink_ = false;
+};
+
+const CommandRegistration<ModelCheck> kModel(2, "model",
+                                             "Judge a subject on a .tflite model, node by node");
+
+}  // namespace
+}  // namespace opvet

@@ -1,0 +1,128 @@
+#include "model/model_command.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "check/exit_status.h"
+#include "check/results_header.h"
+#include "graph/error.h"
+#include "model/examination.h"
+#include "model/model_report.h"
+#include "report/escape.h"
+#include "report/junit_file.h"
+#include "report/summary.h"
+#include "report/text_table.h"
+
+namespace opvet {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+void print(const std::string& text, FILE* stream = stdout) {
+  std::fputs(text.c_str(), stream);
+  std::fflush(stream);
+}
+
+class ModelRun {
+ public:
+  ModelRun(const SubjectChoice& subject, const ModelOptions& options, std::atomic<bool>& stop)
+      : options_(options),
+        stop_(stop),
+        model_(read_model_file(options.file)),
+        inputs_(model_, options.inputs),
+        rig_(subject, options.max_error) {}
+
+  int run() {
+    try {
+      begin();
+      examine(rig_, model_, options_.file, inputs_,
+              [&](const Specimen& specimen, const SubgraphVerdicts& verdicts) {
+                add(specimen, verdicts);
+              });
+      ending_.finished = true;
+      rig_.subject.close();
+      const std::vector<std::string> incidents = rig_.subject.take_incidents();
+      if (!incidents.empty()) ending_.problem = incidents.front();
+      if (!takes_any_) ending_.problem = "the subject took none of the model's nodes";
+    } catch (const Interrupted&) {
+      ending_.problem = "interrupted";
+    } catch (const Error& error) {
+      if (!results_) throw;
+      ending_.problem = error.what();
+      end();
+      return kExitCouldNotRun;
+    }
+    end();
+    return ending_.problem.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;
+  }
+
+ private:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+
+  void begin() {
+    const SubjectInfo info = rig_.subject.info();
+    // Neither file is emptied until both can be written.
+    results_.emplace(options_.out);
+    if (!options_.junit.empty()) junit_.emplace(options_.junit, "").begin();
+    JsonObject model;
+    model.add("file", options_.file)
+        .add("subgraphs", model_.subgraphs.size())
+        .add("keep_weights", options_.keep_weights);
+    if (options_.max_error) model.add("max_error", *options_.max_error);
+    results_->begin(results_header(rig_.choice, info, {.seed = options_.inputs.seed}, "model")
+                        .add("model", model)
+                        .add("require_full_delegation", options_.require_full_delegation));
+    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}\n\n", options_.file,
+                                describe(info), name_of(rig_.profile().precision))));
+  }
+
+  void add(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
+    for_each_result(specimen, verdicts, options_.keep_weights,
+                    [&](const Result& result, const JsonObject& json) {
+                      const bool failed =
+                          is_failure(result.verdict) ||
+                          (result.verdict == Verdict::declined && options_.require_full_delegation);
+                      results_->add(json);
+                      tally_.add(result, failed);
+                      if (junit_) junit_->add(result, failed);
+                      takes_any_ |= result.delegated_nodes != 0;
+                    });
+    print(summary_of(specimen, verdicts));
+  }
+
+  void end() {
+    ending_.seconds = seconds();
+    if (results_) {
+      results_->end(ending_);
+      print(fmt::format("{} in {}.\nResults: {}\n", totals(tally_),
+                        format_duration(ending_.seconds), printable(results_->path())));
+    }
+    if (junit_) junit_->end(ending_.seconds, ending_.problem);
+    if (!ending_.problem.empty()) print("opvet: " + printable(ending_.problem) + "\n", stderr);
+  }
+
+  Clock::time_point started_ = Clock::now();
+  const ModelOptions& options_;
+  std::atomic<bool>& stop_;
+  Model model_;
+  Inputs inputs_;
+  Rig rig_;
+  std::optional<ResultsFile> results_;
+  std::optional<JunitFile> junit_;
+  Tally tally_;
+  RunEnding ending_;
+  bool takes_any_ = false;
+};
+
+}  // namespace
+
+int model_command(const SubjectFlags& flags, const ModelOptions& options, std::atomic<bool>& stop) {
+  require(flags.plugin.empty(),
+          "a plug-in runs single operators, not models; write the layers with --export-cases and "
+          "give them to `opvet check --cases`");
+  return ModelRun(choose_subject(flags, &stop), options, stop).run();
+}
+
+}  // namespace opvet

@@ -1,0 +1,278 @@
+#include "model/whole_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "check/outcome_judge.h"
+#include "model/original_job.h"
+#include "model/piece_run.h"
+#include "model/piece_search.h"
+#include "report/text_table.h"
+
+namespace opvet {
+namespace {
+
+// A run may be this many times as far off as the chain of its nodes, each within its bound.
+constexpr double kDriftMargin = 4;
+constexpr int kSearchTrials = 300;
+constexpr int kTrialsOfAHang = 24;
+
+Deviation worst_of(const WholeVerdict& whole) {
+  Deviation worst;
+  for (const OutputVerdict& output : whole.outputs) worst += output.deviation;
+  return worst;
+}
+
+}  // namespace
+
+WholeRun::WholeRun(Rig& rig, const Specimen& specimen, std::string path)
+    : rig_(rig), specimen_(specimen), path_(std::move(path)) {
+  for (const TensorId id : specimen.graph().outputs) {
+    const Tensor& output = specimen.tensor(id);
+    if (output.role == Role::computed && is_computable(output.type) &&
+        std::ranges::count(outputs_, id) == 0) {
+      outputs_.push_back(id);
+    }
+  }
+  original_ = run_original(rig.subject, outputs_);
+  if (original_) survey_.partitions = original_->outcome.partitions;
+  tap_builtin();
+}
+
+void WholeRun::tap_builtin() {
+  std::vector<TensorId> taps;
+  for (size_t node = 0; node < specimen_.graph().nodes.size(); ++node) {
+    if (specimen_.can_run_alone(node)) continue;
+    for (const TensorId id : specimen_.graph().nodes[node].outputs) {
+      if (id != kAbsent && is_computable(specimen_.tensor(id).type)) taps.push_back(id);
+    }
+  }
+  std::optional<Run> run = run_original(rig_.builtin, taps);
+  if (!run || run->outcome.status != Outcome::kRan) return;
+  Invocation& last = run->outcome.invocations.back();
+  if (!misbehaviour(last, run->job.data_sets.front()).empty()) return;
+  for (size_t i = 0; i < taps.size(); ++i) survey_.tapped[taps[i]] = std::move(last.outputs[i]);
+}
+
+std::optional<WholeRun::Run> WholeRun::run_original(Backend& backend,
+                                                    const std::vector<TensorId>& outputs) const {
+  std::optional<Job> job = original_job(path_, specimen_, outputs);
+  if (!job) return std::nullopt;
+  Outcome outcome = backend.run_for_any_shapes(*job);
+  job->model = Bytes();
+  return Run{std::move(*job), std::move(outcome), outputs};
+}
+
+WholeRun::Run WholeRun::run_piece(Backend& backend, const NodeSet& nodes) const {
+  const Piece piece = specimen_.cut(nodes);
+  Run run{piece_job(specimen_, piece), {}, piece.outputs};
+  run.outcome = backend.run(run.job);
+  run.job.model = Bytes();
+  return run;
+}
+
+WholeRun::Run WholeRun::run_whole(Backend& backend) const {
+  std::optional<Run> run = original_ ? run_original(backend, outputs_) : std::nullopt;
+  return run ? std::move(*run) : run_piece(backend, runnable_);
+}
+
+// The file is of no use if the runtime cannot run it, or the reference has gaps.
+void WholeRun::choose_form() {
+  bool gaps = false;
+  for (size_t node = 0; node < verdicts_->nodes.size(); ++node) {
+    if (specimen_.is_helper(node)) continue;
+    const NodeVerdict& alone = verdicts_->nodes[node];
+    gaps |= alone.reference == Reference::seeded;
+    if (specimen_.can_run_alone(node) && alone.reference != Reference::seeded) {
+      runnable_.push_back(node);
+    } else {
+      ++left_out_;
+    }
+  }
+  if (!original_) return;
+  const Outcome::Status status = original_->outcome.status;
+  const auto runtime_runs_it = [&] {
+    return run_whole(rig_.builtin).outcome.status == Outcome::kRan;
+  };
+  const bool usable = status == Outcome::kRan ? !gaps : runtime_runs_it();
+  if (usable) {
+    left_out_ = 0;
+  } else {
+    original_.reset();
+  }
+}
+
+double WholeRun::max_error(const Rig& rig, TensorId id) const {
+  if (rig.max_error) return *rig.max_error;
+  const double usual = rig.usual_max_error(specimen_.is_quantized());
+  // What half precision does to a float model is the very thing to report.
+  const bool drift_is_anybodys = !rig_.computes_in_half() || specimen_.is_quantized();
+  return drift_is_anybodys ? std::max(usual, kDriftMargin * verdicts_->drift[id]) : usual;
+}
+
+WholeVerdict WholeRun::assess(const Rig& rig, const Run& run) const {
+  WholeVerdict whole{result_of(run.job, run.outcome)};
+  if (run.outcome.status != Outcome::kRan) return whole;
+  DataSet expected;
+  for (const TensorId id : run.outputs)
+    expected.output_shapes.push_back(specimen_.tensor(id).shape);
+  const Invocation& last = run.outcome.invocations.back();
+  std::string& fault = whole.result.reason;
+  fault = misbehaviour(last, run.job.data_sets.front());
+  if (fault.empty()) fault = misbehaviour(last, expected);
+  const size_t comparable = fault.empty() ? run.outputs.size() : 0;
+  for (size_t i = 0; i < comparable; ++i) {
+    const TensorId id = run.outputs[i];
+    const Deviation apart = specimen_.deviation(id, last.outputs[i].bytes, specimen_.value(id));
+    const double limit = max_error(rig, id);
+    whole.outputs.push_back({id, apart, limit});
+    if (apart.new_non_finite != 0) {
+      fault = fmt::format("output {} has new NaNs or infinities, {} of {}", i, apart.new_non_finite,
+                          specimen_.tensor(id).size());
+    } else if (apart.error > limit && fault.empty()) {
+      fault = fmt::format("output {} is off by {:.2g}, above the limit of {:.2g}", i, apart.error,
+                          limit);
+    }
+  }
+  if (!fault.empty()) whole.result.verdict = Verdict::wrong;
+  return whole;
+}
+
+// False unless some node or piece has failed already.
+bool WholeRun::blame_parts(WholeVerdict& whole) const {
+  std::vector<std::pair<size_t, const Result*>> failures;
+  for (size_t node = 0; node < verdicts_->nodes.size(); ++node) {
+    const Result& alone = verdicts_->nodes[node].result;
+    if (is_failure(alone.verdict)) failures.emplace_back(node, &alone);
+  }
+  for (const PieceVerdict& piece : verdicts_->pieces)
+    failures.emplace_back(piece.nodes.front(), &piece.result);
+  if (failures.empty()) return false;
+  const auto is_imprecise = [](const auto& failure) {
+    return failure.second->verdict == Verdict::imprecise;
+  };
+  const bool imprecise = std::ranges::all_of(failures, is_imprecise);
+  if (imprecise && whole.result.verdict == Verdict::wrong)
+    whole.result.verdict = Verdict::imprecise;
+  whole.cause = imprecise ? WholeVerdict::kPrecision : WholeVerdict::kDefect;
+  whole.result.reason +=
+      fmt::format("; the first fault is at node {}", std::ranges::min(failures).first);
+  return true;
+}
+
+void WholeRun::explain(WholeVerdict& whole) {
+  whole.cause = WholeVerdict::kDefect;
+  const bool of_values = !whole.outputs.empty();
+  const std::optional<SubjectChoice> wide = rig_.in_fp32();
+  if (of_values && wide) {
+    rig_.subject.close();
+    Rig rerun(*wide, std::nullopt);
+    const WholeVerdict in_fp32 = assess(rerun, run_whole(rerun.subject));
+    if (!in_fp32.outputs.empty()) whole.in_fp32 = worst_of(in_fp32);
+    if (is_failure(in_fp32.result.verdict)) {
+      whole.result.reason += "; it fails in fp32 too, so the cause is a defect";
+      return search(rerun, whole);
+    }
+    whole.cause = WholeVerdict::kPrecision;
+  } else if (of_values) {
+    // Nodes that are each within their bounds may add up to as much.
+    const bool overflows = std::ranges::any_of(verdicts_->nodes, [](const NodeVerdict& node) {
+      return node.drift && node.drift->new_non_finite != 0;
+    });
+    const auto is_explained = [&](const OutputVerdict& output) {
+      const double drift = kDriftMargin * verdicts_->drift[output.tensor];
+      return overflows || (output.deviation.new_non_finite == 0 &&
+                           output.deviation.error <= std::max(drift, output.max_error));
+    };
+    if (std::ranges::all_of(whole.outputs, is_explained)) whole.cause = WholeVerdict::kPrecision;
+  }
+  search(rig_, whole);
+  if (whole.cause != WholeVerdict::kPrecision) return;
+  whole.result.verdict = Verdict::imprecise;
+  whole.result.reason +=
+      wide ? "; it passes in fp32, so the cause is precision"
+           : "; the nodes' own rounding adds up to as much, so the cause is precision";
+}
+
+void WholeRun::search(Rig& rig, WholeVerdict& whole) {
+  const auto trial = [&](const NodeSet& nodes) {
+    return assess(rig, run_piece(rig.subject, nodes));
+  };
+  const auto fails = [&](const NodeSet& nodes) { return is_failure(trial(nodes).result.verdict); };
+  if (runnable_.empty() || !fails(runnable_)) {
+    whole.result.reason += "; no piece fails, so it takes the file's state, metadata or resizing";
+    return;
+  }
+  const int budget = whole.result.verdict == Verdict::hang ? kTrialsOfAHang : kSearchTrials;
+  PieceVerdict found{smallest_failing(runnable_, fails, budget), {}, &rig != &rig_};
+  const Piece piece = specimen_.cut(found.nodes);
+  const auto is_finite = [&](size_t node) { return verdicts_->nodes[node].magnitude.all_finite; };
+  if (!why_not_judged(piece.graph) && std::ranges::all_of(found.nodes, is_finite)) {
+    const Job job = piece_job(specimen_, piece);
+    found.result = judge_piece(piece.graph, job, rig.subject.run(job), rig.profile());
+  }
+  if (is_failure(found.result.verdict)) {
+    whole.cause = WholeVerdict::kDefect;
+  } else {
+    const WholeVerdict measured = trial(found.nodes);
+    found.result = measured.result;
+    for (const OutputVerdict& output : measured.outputs)
+      found.max_error = std::max(found.max_error, output.max_error);
+    if (!is_failure(found.result.verdict)) {
+      found.result = {.verdict = Verdict::unstable,
+                      .reason = "it failed in the search, and then passed"};
+    } else if (whole.cause == WholeVerdict::kPrecision) {
+      found.result.verdict = Verdict::imprecise;
+    }
+  }
+  if (found.in_fp32) found.result.reason += ", in fp32";
+  whole.result.reason +=
+      fmt::format("; the smallest piece that fails is node{} {}",
+                  found.nodes.size() == 1 ? "" : "s", fmt::join(found.nodes, ", "));
+  verdicts_->pieces.push_back(std::move(found));
+}
+
+void WholeRun::judge(SubgraphVerdicts& verdicts) {
+  verdicts_ = &verdicts;
+  choose_form();
+  if (!original_ && runnable_.empty()) {
+    verdicts.whole = {{.verdict = Verdict::unchecked, .reason = "none of its nodes can be run"}};
+    return;
+  }
+  WholeVerdict whole = assess(rig_, original_ ? *original_ : run_whole(rig_.subject));
+  Result& result = whole.result;
+  const auto any_node = [&](auto test) { return std::ranges::any_of(verdicts.nodes, test); };
+  const auto leans_on_runtime = [](const NodeVerdict& node) {
+    return !node.taken || node.reference != Reference::oracle;
+  };
+  if (is_failure(result.verdict) && !blame_parts(whole)) {
+    const WholeVerdict builtin =
+        any_node(leans_on_runtime) ? assess(rig_, run_whole(rig_.builtin)) : WholeVerdict{};
+    const bool random = any_node([](const NodeVerdict& node) {
+      return node.fallback_is_off || node.reference == Reference::builtin;
+    });
+    if (!rig_.max_error && builtin.result.verdict == result.verdict &&
+        (random || builtin.outputs.empty())) {
+      result.verdict = Verdict::unchecked;
+      result.reason += "; the builtin kernels alone fail likewise";
+    } else {
+      result = confirm(rig_.subject, result,
+                       [&] { return assess(rig_, run_whole(rig_.subject)).result; });
+      if (result.verdict != Verdict::unstable) explain(whole);
+    }
+  } else if (result.verdict == Verdict::pass && left_out_ != 0) {
+    result.verdict = Verdict::unchecked;
+    result.reason = fmt::format("it is within the limit without the {} that cannot be run",
+                                count_of(left_out_, "node"));
+  } else if (result.verdict == Verdict::pass && any_node([](const NodeVerdict& node) {
+               return node.reference == Reference::subject;
+             })) {
+    result.verdict = Verdict::unchecked;
+    result.reason =
+        "it is within the limit, but for some nodes the reference is the subject itself";
+  }
+  verdicts.whole = std::move(whole);
+}
+
+}  // namespace opvet
