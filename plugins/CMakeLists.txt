@@ -52,3 +52,7 @@ if("gles" IN_LIST ready)
   opvet_plugin(gles gles/context.cpp gles/scale.cpp)
   target_link_libraries(gles_plugin PRIVATE EGL GLESv2)
 endif()
+
+if("arm-compute-20.08-source" IN_LIST ready)
+  include(arm_compute/gles.cmake)
+endif()

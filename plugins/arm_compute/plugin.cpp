@@ -190,9 +190,10 @@ class Layer : public opvet::plugin::Fixture {
     const acl::PadStrideInfo window = window_of(call, dilation);
     decline_unless_valid(Backend::Convolution::validate(
         input_.info(), weights_.info(), has_bias ? bias_.info() : nullptr, output_.info(), window,
-        {}, dilation, activation));
+        acl::WeightsInfo(), dilation, activation));
     make<Backend::Convolution>().configure(&input_, &weights_, has_bias ? &bias_ : nullptr,
-                                           &output_, window, {}, dilation, activation);
+                                           &output_, window, acl::WeightsInfo(), dilation,
+                                           activation);
     allocate(weights_);
     copy_in(weights_, call.input(1));
     if (!has_bias) return;

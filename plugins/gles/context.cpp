@@ -30,6 +30,14 @@ void open_context() {
 
 std::string driver_text(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
 
+bool driver_says(GLenum name, const char* text) {
+  return driver_text(name).find(text) != std::string::npos;
+}
+
+bool is_software() {
+  return driver_says(GL_RENDERER, "pipe") || driver_says(GL_RENDERER, "SwiftShader");
+}
+
 GLuint compute_program(const std::string& source) {
   static std::map<std::string, GLuint> programs;
   if (const auto found = programs.find(source); found != programs.end()) return found->second;

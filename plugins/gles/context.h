@@ -12,6 +12,10 @@ void open_context();
 
 // What the driver says of itself: GL_RENDERER, GL_VERSION, GL_EXTENSIONS.
 std::string driver_text(GLenum name);
+bool driver_says(GLenum name, const char* text);
+
+// Whether the driver computes on the CPU.
+bool is_software();
 
 // Compiles each source once.
 GLuint compute_program(const std::string& source);

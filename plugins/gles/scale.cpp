@@ -39,21 +39,13 @@ struct Axis {
 
 size_t words_of(const opvet::plugin::Tensor& tensor) { return (tensor.bytes() + 3) / 4; }
 
-bool driver_says(GLenum name, const char* text) {
-  return gles::driver_text(name).find(text) != std::string::npos;
-}
-
-bool in_software() {
-  return driver_says(GL_RENDERER, "pipe") || driver_says(GL_RENDERER, "SwiftShader");
-}
-
 class Scale : public opvet::plugin::Fixture {
  public:
   static Description describe() {
     gles::open_context();
     return {.name = "gles",
             .device = gles::driver_text(GL_RENDERER),
-            .emulated = in_software(),
+            .emulated = gles::is_software(),
             .rounding = "strict"};
   }
 
@@ -85,7 +77,7 @@ class Scale : public opvet::plugin::Fixture {
     }
     // llvmpipe offers the clock, which does not run while it computes.
     static const bool has_clock =
-        driver_says(GL_EXTENSIONS, "GL_EXT_disjoint_timer_query") && !in_software();
+        gles::driver_says(GL_EXTENSIONS, "GL_EXT_disjoint_timer_query") && !gles::is_software();
     if (has_clock) glGenQueries(1, &clock_);
     gles::check_errors("making buffers");
   }
