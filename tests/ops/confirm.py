@@ -1,8 +1,9 @@
 """Runs a case's model through the wheel's Python API, and compares the outputs with NumPy's.
 
-    confirm.py xnnpack|builtin|reference|gpu|gpu-fp16|npu 'CASE LINE'
+    confirm.py xnnpack|builtin|reference|compiled|gpu|gpu-fp16|npu 'CASE LINE'
 
 opvet only supplies the model and the inputs, so a failure here is not its worker's or its oracle's.
+`compiled` is the builtin kernels behind CompiledModel, where the first three use Interpreter.
 A case with `resize=` is run a second time, after its resize. The API cannot ask a GPU for fp16:
 gpu-fp16 takes the inputs of an fp16 run, and the driver's precision, which is fp32 on SwiftShader.
 """
@@ -30,7 +31,7 @@ def wheel(module):
     return importlib.import_module(f"ai_edge_litert.{module}")
 
 
-class OnCpu:
+class Interpreted:
     def __init__(self, subject, model):
         api = wheel("interpreter")
         self.interpreter = api.Interpreter(
@@ -50,7 +51,7 @@ class OnCpu:
         return [self.interpreter.get_tensor(tensor.index) for tensor in case.model.outputs]
 
 
-class OnAccelerator:
+class Compiled:
     def __init__(self, subject, model):
         os.environ["VK_DRIVER_FILES"] = str(DEPS / "swiftshader/vk_swiftshader_icd.json")
         api = wheel("options")
@@ -63,6 +64,10 @@ class OnAccelerator:
             options = api.Options(api.HardwareAccelerator.NPU)
             options.intel_openvino_options.graph_backend = api.IntelOpenVinoGraphBackend.CPU
             options.intel_openvino_options.configs_map["INFERENCE_PRECISION_HINT"] = "f32"
+        elif subject == "compiled":
+            folders = {}
+            options = api.Options(api.HardwareAccelerator.CPU)
+            options.cpu_options.kernel_mode = api.CpuKernelMode.BUILTIN
         else:
             folders = {}
             options = api.Options(api.HardwareAccelerator.GPU)
@@ -71,7 +76,7 @@ class OnAccelerator:
         self.compiled = wheel("compiled_model").CompiledModel.from_buffer(
             model.data, environment=environment, options=options
         )
-        if not self.compiled.is_non_cpu_fully_accelerated():
+        if subject != "compiled" and not self.compiled.is_non_cpu_fully_accelerated():
             sys.exit(f"the {subject} subject left some of the model to the CPU")
 
     def resize(self, model):
@@ -121,7 +126,7 @@ def compare(case, outputs):
 def main(subject, line):
     half = subject == "gpu-fp16"
     (case,) = probe([line], half)
-    runner = (OnCpu if subject in RESOLVERS else OnAccelerator)(subject, case.model)
+    runner = (Interpreted if subject in RESOLVERS else Compiled)(subject, case.model)
     compare(case, runner.run(case))
     if "resize=" in line:
         print("after the resize:")

@@ -344,7 +344,8 @@ DEFECTS = [
         ("ONE_HOT",),
         WRONG,
         "ONE_HOT of a scalar is wrong.",
-        "ONEHOT",
+        "In the second invocation an element that is off comes out on: -2.23 for -3.33. Only opvet "
+        "has shown this, as the first invocation is right.",
         "ONE_HOT f32 indices=scalar depth=8 any_values=on data=negative seed=4235",
         lambda node: node.inputs[0].rank == 0,
     ),

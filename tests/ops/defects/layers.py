@@ -43,10 +43,20 @@ def terms(node):
     return weights(node).size // node.outputs[0].shape[-1]
 
 
+def largest_bias(node):
+    position = 3 if node.op == "TRANSPOSE_CONV" else 2
+    bias = node.inputs[position] if position < len(node.inputs) else None
+    if bias is None:
+        return 0
+    if bias.constant:
+        return np.abs(bias.stored().astype(float)).max(initial=0)
+    return 2**31 if node.settings.get("data") == "wide" else 2 * 32768 * 128
+
+
 def may_pass_32_bits(node):
     """Whether a sum can lie more than 2^31 output steps from zero."""
     largest_term = {"i16": 32768 * 128}.get(data(node).type, 255 * 255)
-    return multiplier(node) * (terms(node) + 2) * largest_term >= 2**31
+    return multiplier(node) * (terms(node) * largest_term + largest_bias(node)) >= 2**31
 
 
 def stale_row_sums(node):

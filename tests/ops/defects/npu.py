@@ -108,18 +108,31 @@ DEFECTS = [
         "EXPAND_DIMS gives -309,672,448 for 5.66e14.",
         "EXPAND_DIMS i64 in=64 data=wide",
         lambda node: (
-            has_large_values(node) and any(t.type in ("i64", "u32") for t in node.tensors[:1] + node.outputs)
+            has_large_values(node)
+            and any(t.type in ("i64", "u32") for t in node.tensors[:1] + node.outputs)
         ),
     ),
     Defect(
         NPU,
-        ("ADD", "SUB", "MUL", "MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE", "FLOOR_MOD", "SUM", "PADV2", *COMPARISONS),
+        (
+            "ADD",
+            "SUB",
+            "MUL",
+            "MAXIMUM",
+            "MINIMUM",
+            "SQUARED_DIFFERENCE",
+            "FLOOR_MOD",
+            "SUM",
+            "PADV2",
+            *COMPARISONS,
+        ),
         ("wrong",),
         "Integer arithmetic, comparisons and padding values pass through float32, and lose the low bits.",
         "NOT_EQUAL is false for large values that lie close together.",
         "NOT_EQUAL i32 a=17 b=17 close=on",
         lambda node: (
-            node.type in ("i32", "i64", "u32") and (has_large_values(node) or "close" in node.settings)
+            node.type in ("i32", "i64", "u32")
+            and (has_large_values(node) or "close" in node.settings)
         ),
     ),
     Defect(
@@ -172,7 +185,8 @@ DEFECTS = [
         ("PADV2",),
         WRONG,
         "PADV2 pads with zero when its value is fed.",
-        "NUMBERS",
+        "The padding is 0 where 0.179 is due. Only opvet has shown this, as the Python API cannot "
+        "write a scalar into the plug-in's buffer.",
         "PADV2 f32 in=1 value_fed=on before=2 after=1",
         lambda node: not node.inputs[2].constant,
     ),
@@ -221,7 +235,11 @@ DEFECTS = [
         "DEQUANTIZE gives -0.00484383 for -0.00484288, and EQUAL is false for a fed value and an "
         f"equal constant. {NO_BUFFERS}",
         "DEQUANTIZE i16 in=5x6x3x2 mag=3 seed=4906",
-        lambda node: node.type == "i16" and node.inputs[0].quantized and (node.op not in ("ADD", "SUB") or has_high_gain(node)),
+        lambda node: (
+            node.type == "i16"
+            and node.inputs[0].quantized
+            and (node.op not in ("ADD", "SUB") or has_high_gain(node))
+        ),
     ),
     Defect(
         NPU,
@@ -416,7 +434,9 @@ DEFECTS = [
         "SLICE with a size of -1 can take the wrong extent in a model that can be resized.",
         "The example leaves its output unwritten: 0 for 71.",
         "SLICE i32 in=1x6x1x5x2 begin=0,2,0,0,0 size=-1,1,-1,-1,1 data=positive resize=0,0,2",
-        lambda node: "resize" in node.settings and node.inputs[2].constant and -1 in node.inputs[2].stored(),
+        lambda node: (
+            "resize" in node.settings and node.inputs[2].constant and -1 in node.inputs[2].stored()
+        ),
     ),
     Defect(
         NPU,
@@ -425,6 +445,8 @@ DEFECTS = [
         "GATHER with `batch_dims` and constant indices can crash on an input of one element.",
         "The process dies of SIGSEGV.",
         "GATHER i32 in=1x1x1 indices=1x4 axis=1 batch_dims=1 indices_const=on",
-        lambda node: node.options.batchDims != 0 and node.inputs[1].constant and node.inputs[0].size == 1,
+        lambda node: (
+            node.options.batchDims != 0 and node.inputs[1].constant and node.inputs[0].size == 1
+        ),
     ),
 ]

@@ -1,0 +1,53 @@
+"""Writes docs/findings.md from the known defects."""
+
+import shlex
+import textwrap
+
+from defects import all_defects
+from paths import ROOT
+
+PAGE = ROOT / "docs/findings.md"
+INTRODUCTION = """\
+# Defects found in LiteRT
+
+`opvet check` finds these in LiteRT 2.5.1 on x86-64. Those of kernel libraries have
+[their own page](plugins-findings.md). Unless an entry says otherwise, it was confirmed without
+opvet's worker or oracle: `tests/ops/confirm.py SUBJECT 'LINE'` runs the model through LiteRT's Python
+API and compares with NumPy. To see one, run `opvet check --subject SUBJECT --case 'LINE'`.
+
+`tests/ops/findings_page.py` writes this page from `tests/ops/defects/`, which also holds the
+condition under which each defect strikes.
+
+## Fixed in the pinned release
+
+**XNNPACK in LiteRT 2.1.6 gets some float convolutions wrong.** `tests/cli/test_verdicts.py` has the
+default run find it there, with `--runtime`.
+"""
+SECTIONS = {
+    "xnnpack": "XNNPACK",
+    "builtin": "The builtin kernels",
+    "reference": "The reference kernels",
+    "gpu": "The GPU accelerator (WebGPU on SwiftShader)",
+    "npu": "Intel's NPU plug-ins (LiteRT 2.4.1, OpenVINO's CPU device)",
+}
+
+
+def entry(defect):
+    also = " and ".join(f"`{subject}`" for subject in defect.subjects[1:])
+    text = f"**{defect.title}** {defect.evidence}"
+    text += f" Also on {also}." if also else ""
+    text += f" It needs `{shlex.join(defect.flags)}`." if defect.flags else ""
+    wrapped = textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+    return f"{wrapped}\n\n    {defect.example}\n"
+
+
+def page():
+    parts = [INTRODUCTION]
+    for subject, heading in SECTIONS.items():
+        parts.append(f"## {heading}\n")
+        parts += [entry(defect) for defect in all_defects() if defect.subjects[0] == subject]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())
