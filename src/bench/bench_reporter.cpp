@@ -76,10 +76,11 @@ void BenchReporter::add(const std::vector<std::optional<BenchResult>>& rows) {
     if (!rows[i]) continue;
     const BenchResult& row = *rows[i];
     const Verdict verdict = row.result.verdict;
-    results_.add(to_json(row));
+    const bool fails =
+        is_failure(verdict) || (verdict == Verdict::declined && options_.require_full_delegation);
+    results_.add(with_ruling(to_json(row), verdict, {fails}));
     if (csv_) csv_->append(csv_row(row));
-    tallies_[i].add(row.result, is_failure(verdict) || (verdict == Verdict::declined &&
-                                                        options_.require_full_delegation));
+    tallies_[i].add(row.result, fails);
     if (row.figures) timed_.push_back(row);
     if (text.empty()) text = printable(row.result.line) + "\n";
     text += table_row(

@@ -23,8 +23,6 @@ std::string in_units(Figures::Optional figure, const std::array<const char*, 4>&
   return three_digits(*figure) + units[unit];
 }
 
-std::string duration(Figures::Optional ns) { return in_units(ns, {" ns", " us", " ms", " s"}); }
-
 std::string radius(const Interval& interval) {
   return fmt::format("{:.1f}%", 100 * interval.radius());
 }
@@ -58,6 +56,8 @@ std::vector<std::string> details(const Figures& figures) {
 }
 
 }  // namespace
+
+std::string duration(Figures::Optional ns) { return in_units(ns, {" ns", " us", " ms", " s"}); }
 
 std::string table_heading(size_t label_width) {
   return fmt::format(kColumns, "", label_width, "median", "+-", "CPU", "first run", "set-up",

@@ -4,6 +4,9 @@
 
 namespace opvet {
 
+// "1.25 ms".
+std::string duration(Figures::Optional ns);
+
 // The terminal's table, as printable lines. Its columns are fixed, so that each case can be shown
 // as soon as it is done. The first is `label_width` wide.
 

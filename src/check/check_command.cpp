@@ -7,7 +7,10 @@
 #include "check/exit_status.h"
 #include "check/installation.h"
 #include "check/results_header.h"
+#include "check/resumption.h"
 #include "check/run.h"
+#include "expectations/gate.h"
+#include "expectations/shipped.h"
 #include "graph/error.h"
 #include "report/escape.h"
 #include "report/junit_file.h"
@@ -41,31 +44,45 @@ std::string describe_rest(const RunEnd& end) {
 // Sends a run to its files and the terminal.
 class Reporter : public RunObserver {
  public:
-  Reporter(const SubjectChoice& subject, const Selection& selection, const CheckOptions& options)
+  Reporter(const SubjectChoice& subject, const Selection& selection, const CheckOptions& options,
+           Gate& gate, FinishedCases& finished)
       : subject_(subject),
         selection_(selection),
         options_(options),
+        gate_(gate),
+        finished_(finished),
         rerun_command_(options.rerun_command + " --out " +
                        shell_quoted(rerun_folder(options.out))) {}
 
   void on_start(const SubjectInfo& info) override {
-    // Neither file is emptied until both can be written.
-    results_.emplace(options_.out);
-    if (!options_.junit.empty()) junit_.emplace(options_.junit, rerun_command_).begin();
-    results_->begin(results_header(subject_, info, selection_)
-                        .add("rerun", options_.rerun_command)
-                        .add("require_full_delegation", options_.require_full_delegation));
+    // A case that the user names is there to show its failure.
+    if (selection_.lines.empty()) gate_.assume(shipped_expectations(subject_, info));
+    const JsonObject header = results_header(subject_, info, selection_)
+                                  .add("rerun", options_.rerun_command)
+                                  .add("require_full_delegation", options_.require_full_delegation);
+    // No file is emptied until all can be written.
+    ResultsFile& results = results_.emplace(options_.out);
+    std::optional<ResultsReader> earlier;
+    if (options_.resume) earlier = run_to_resume(results.path(), header);
+    if (!options_.junit.empty()) junit_.emplace(options_.junit, rerun_command_);
+    journal_.emplace(options_.out, earlier.has_value());
+    if (junit_) junit_->begin();
     print(printable(
         fmt::format("Subject: {}\nProfile: {}\n\n", describe(info), describe(subject_.profile))));
+    if (earlier) {
+      resume(*earlier);
+    } else {
+      results.begin(header);
+    }
   }
 
   void on_result(const Result& result) override {
-    const bool failed = is_failure(result.verdict) ||
-                        (result.verdict == Verdict::declined && options_.require_full_delegation);
-    results_->add(result);
-    tally_.add(result, failed);
-    if (junit_) junit_->add(result, failed);
+    const Ruling ruling = gate_.judge(result);
+    results_->add(with_ruling(to_json(result), result.verdict, ruling));
+    count(result, ruling);
   }
+
+  void on_waiting(const std::string& line) override { journal_->note(line); }
 
   void on_progress(double done, double seconds) override {
     if (!subject_.worker.debug) progress_.show(done, seconds, tally_);
@@ -79,15 +96,42 @@ class Reporter : public RunObserver {
   int finish(const RunEnd& end) {
     progress_.hide();
     if (results_) print_summary(end);
-    const std::string problem = problem_of(end);
+    if (journal_ && end.kind != RunEnd::kBroken) journal_->remove();
+    std::string problem = problem_of(end);
+    RunEnding ending = ending_of(end, problem);
+    ending.skipped = gate_.skipped();
+    // Not stored, because other shards may have accepted some.
+    if (problem.empty() && tally_.accepted_nothing())
+      problem = "the subject accepted none of the cases";
     if (!problem.empty()) on_notice(problem);
-    if (results_) results_->end(ending_of(end, problem));
+    if (results_) results_->end(ending);
     if (junit_) junit_->end(end.seconds, problem);
     if (end.kind == RunEnd::kBroken) return kExitCouldNotRun;
     return problem.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;
   }
 
  private:
+  void count(const Result& result, const Ruling& ruling) {
+    tally_.add(result, ruling.fails);
+    known_.add(result, ruling);
+    if (junit_) junit_->add(result, ruling.fails);
+  }
+
+  void resume(ResultsReader& earlier) {
+    while (const StoredResult* result = earlier.next()) {
+      finished_.add(*result);
+      count(*result, gate_.judge(*result));
+    }
+    const RunEnding ending = earlier.ending().value_or(RunEnding());
+    if (ending.finished && earlier.cases() != 0) earlier_problem_ = ending.problem;
+    results_->resume(earlier.whole_bytes(), earlier.cases(), earlier.header().text("started"));
+    print(fmt::format("Resuming after {}.\n\n", count_of(earlier.cases(), "case")));
+    if (const auto culprit = journal_->culprit(); culprit && !finished_.holds(culprit->line)) {
+      finished_.add(*culprit);
+      on_result(*culprit);
+    }
+  }
+
   // Why the run fails, apart from its cases' verdicts.
   std::string problem_of(const RunEnd& end) const {
     if (!end.cause.empty()) return end.cause;
@@ -96,26 +140,35 @@ class Reporter : public RunObserver {
       return fmt::format("{} outside any case: {}", count_of(end.incidents, "failure"),
                          end.first_incident);
     }
-    if (tally_.counts().total() == 0) return "no case finished within the time budget";
-    return tally_.accepted_nothing() ? "the subject accepted none of the cases" : "";
+    if (tally_.counts().total() == 0 && end.kind == RunEnd::kOutOfTime) {
+      return "no case finished within the time budget";
+    }
+    return earlier_problem_;
   }
 
   void print_summary(const RunEnd& end) const {
     for (const std::string& part :
-         {verdict_table(tally_), failure_list(tally_, rerun_command_), note_list(tally_)}) {
+         {verdict_table(tally_), known_.list(rerun_command_), failure_list(tally_, rerun_command_),
+          note_list(tally_), gate_.remarks()}) {
       if (!part.empty()) print(part + "\n");
     }
-    print(fmt::format("{} in {}.\n{}Results: {}\n", totals(tally_), format_duration(end.seconds),
-                      describe_rest(end), printable(results_->path())));
+    print(fmt::format("{} in {}.\n{}{}Results: {}\n", totals(tally_), format_duration(end.seconds),
+                      known_.balance(tally_.failed(), gate_.skipped()), describe_rest(end),
+                      printable(results_->path())));
   }
 
   const SubjectChoice& subject_;
   const Selection& selection_;
   const CheckOptions& options_;
+  Gate& gate_;
+  FinishedCases& finished_;
   std::string rerun_command_;
+  std::string earlier_problem_;
   std::optional<ResultsFile> results_;
   std::optional<JunitFile> junit_;
+  std::optional<CaseJournal> journal_;
   Tally tally_;
+  KnownFailures known_;
   ProgressBar progress_;
 };
 
@@ -128,16 +181,31 @@ int check_command(const SubjectFlags& flags, const Selection& selection,
   require(!subject.worker.debug || require_cases(suite, 2) == 1,
           "--debug runs one case; choose it with --case 'LINE'");
 
+  Gate gate(options.gate, options.require_full_delegation);
+  FinishedCases finished;
+  if (selection.shard_count > 1 && count_cases(suite, 1) == 0) {
+    Selection whole = selection;
+    whole.shard = 0;
+    whole.shard_count = 1;
+    require_cases(Suite(whole), 1);
+  }
+
   const bool parallel = subject.on_cpu() && options.recover.empty();
-  const RunSettings settings{.profile = subject.profile,
-                             .jobs = options.jobs.value_or(parallel ? usable_cores() : 1),
-                             .time_budget_seconds = options.time_budget_seconds,
-                             .recover = options.recover,
-                             .dump_model_dir = options.dump_model_dir,
-                             .for_plugin = subject.spec.kind == SubjectKind::plugin,
-                             .rerun_failures = !subject.worker.debug,
-                             .may_give_up = selection.lines.empty()};
-  Reporter reporter(subject, selection, options);
+  RunSettings settings{.profile = subject.profile,
+                       .jobs = options.jobs.value_or(parallel ? usable_cores() : 1),
+                       .time_budget_seconds = options.time_budget_seconds,
+                       .recover = options.recover,
+                       .dump_model_dir = options.dump_model_dir,
+                       .for_plugin = subject.spec.kind == SubjectKind::plugin,
+                       .rerun_failures = !subject.worker.debug,
+                       .may_give_up = selection.lines.empty(),
+                       .start_slowly = options.resume,
+                       .may_be_empty = selection.shard_count > 1};
+  settings.skips = [&](const std::string& line) { return gate.skips(line); };
+  settings.knows = [&](const Result& result) { return gate.knows(result); };
+  if (options.resume)
+    settings.finished = [&](const std::string& line) { return finished.take(line); };
+  Reporter reporter(subject, selection, options, gate, finished);
   const auto make_executor = [&] { return make_worker_executor(subject.spec, subject.worker); };
   return reporter.finish(run_suite(suite, settings, make_executor, reporter, stop));
 }

@@ -6,6 +6,7 @@
 
 #include "cases/selection.h"
 #include "check/subject_choice.h"
+#include "expectations/gate_flags.h"
 
 namespace opvet {
 
@@ -14,6 +15,8 @@ struct CheckOptions {
   double time_budget_seconds = 0;
   std::string recover;
   bool require_full_delegation = false;
+  GateFlags gate;
+  bool resume = false;
   std::string out = "opvet-out";
   std::string junit;
   std::string dump_model_dir;

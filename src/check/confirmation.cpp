@@ -106,7 +106,7 @@ Result confirm_failure(RunState& state, Executor& executor, const Trial& trial, 
   const std::string line = in_run.line;
   std::optional<Result> alone;
   try {
-    alone = run_alone(state, executor, trial);
+    if (!state.knows(in_run)) alone = run_alone(state, executor, trial);
   } catch (const Error&) {
     if (!state.first_suspect()) throw;  // Else the check below names the cause.
   }

@@ -74,8 +74,8 @@ std::optional<Lane::Entry> Lane::draw() {
   std::optional<RunState::Drawn> drawn = state_.draw();
   if (!drawn) return std::nullopt;
   const RunSettings& settings = state_.settings();
-  const std::string line = drawn->test_case.line;
-  Entry entry{.slot = drawn->slot};
+  Entry entry{.slot = drawn->slot, .line = drawn->test_case.line};
+  const std::string& line = entry.line;
   try {
     entry.trial =
         std::make_unique<Trial>(std::move(drawn->test_case), settings.profile, settings.for_plugin);
@@ -90,7 +90,9 @@ std::optional<Lane::Entry> Lane::draw() {
 }
 
 void Lane::take_one() {
+  state_.report_waiting(window_.front().line);
   const Outcome outcome = take_unless_stopping(state_, *executor_);
+  state_.report_waiting("");
   Entry entry = std::move(window_.front());
   window_.pop_front();
   --submitted_;
@@ -98,7 +100,8 @@ void Lane::take_one() {
   entry.result = entry.trial->judge(outcome);
   adapt_window();
 
-  if (!is_failure(entry.result.verdict) || !state_.settings().rerun_failures) {
+  if (!is_failure(entry.result.verdict) || !state_.settings().rerun_failures ||
+      (!is_death(entry.result.verdict) && state_.knows(entry.result))) {
     record(entry);
   } else if (is_death(entry.result.verdict)) {
     // Nothing else may run, and be blamed, until the device is known to work.
@@ -111,6 +114,8 @@ void Lane::take_one() {
 }
 
 void Lane::adapt_window() {
+  // What a killed run left unfinished lies within two windows.
+  if (state_.settings().start_slowly && ++taken_ < 2 * kMaxWindow) return;
   const auto now = RunState::Clock::now();
   const bool quick = now - std::exchange(last_take_, now) < kQuickCase;
   window_limit_ = std::clamp(quick ? window_limit_ + 1 : window_limit_ / 2, kMinWindow, kMaxWindow);
@@ -120,7 +125,9 @@ void Lane::confirm_failures() {
   while (!failures_.empty()) {
     submitted_ = 0;
     Entry& first = failures_.front();
+    state_.report_waiting(first.line);
     first.result = confirm_failure(state_, *executor_, *first.trial, first.result);
+    state_.report_waiting("");
     Entry confirmed = std::move(first);
     failures_.pop_front();
     record(confirmed);

@@ -18,6 +18,7 @@ class Lane {
  private:
   struct Entry {
     size_t slot = 0;
+    std::string line;
     std::unique_ptr<Trial> trial;
     size_t bytes = 0;
     std::string model;
@@ -38,7 +39,8 @@ class Lane {
   std::deque<Entry> window_;  // The first `submitted_` are with the executor.
   size_t submitted_ = 0;
   size_t window_bytes_ = 0;
-  size_t window_limit_ = 2;
+  size_t window_limit_ = 1;
+  size_t taken_ = 0;
   RunState::Clock::time_point last_take_;
   std::deque<Entry> failures_;          // Seen once, and yet to be run alone.
   std::unique_ptr<Executor> executor_;  // Last, so that it goes before the jobs that it holds.

@@ -1,6 +1,10 @@
 #include "check/results_header.h"
 
+#include <fmt/core.h>
 #include <sys/utsname.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <array>
 #include <ctime>
@@ -53,7 +57,11 @@ JsonObject selection_json(const Selection& selection) {
   if (selection.lines.empty()) {
     json.add("mode", kModeNames[static_cast<size_t>(selection.mode)]).add("seed", selection.seed);
   } else {
-    json.add("given_cases", selection.lines.size());
+    uint64_t digest = 0;
+    for (const std::string& line : selection.lines)
+      digest = XXH64(line.data(), line.size(), digest);
+    json.add("given_cases", selection.lines.size())
+        .add("given_digest", fmt::format("{:016x}", digest));
   }
   return json.add_unless_empty("operators", selection.operators)
       .add_unless_empty("types", selection.types)

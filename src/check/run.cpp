@@ -24,11 +24,16 @@ void drive(RunState& state, std::unique_ptr<Executor> executor) {
 
 }  // namespace
 
-size_t require_cases(const Suite& suite, size_t limit) {
+size_t count_cases(const Suite& suite, size_t limit) {
   size_t count = 0;
   for (size_t slot = 0; slot < suite.slots() && count < limit; ++slot) {
     count += suite.at(slot).has_value();
   }
+  return count;
+}
+
+size_t require_cases(const Suite& suite, size_t limit) {
+  const size_t count = count_cases(suite, limit);
   require(count > 0, "no case matches the selection; `opvet list` shows what there is");
   return count;
 }
@@ -38,7 +43,9 @@ RunEnd run_suite(const Suite& suite, const RunSettings& settings,
                  std::atomic<bool>& stop) {
   require(settings.recover.empty() || settings.jobs == 1,
           "--recover would reset the device under the other jobs; use --jobs 1");
-  const size_t lane_count = require_cases(suite, settings.jobs);
+  const size_t lane_count = settings.may_be_empty
+                                ? std::max<size_t>(count_cases(suite, settings.jobs), 1)
+                                : require_cases(suite, settings.jobs);
 
   RunState state(suite, settings, observer, stop);
   std::vector<std::unique_ptr<Executor>> executors(lane_count);

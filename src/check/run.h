@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cases/suite.h"
@@ -22,6 +23,15 @@ struct RunSettings {
   bool for_plugin = false;
   bool rerun_failures = true;
   bool may_give_up = true;  // On a subject that dies of every case.
+  // Runs the first cases one at a time, so that on_waiting names the one that the subject is in.
+  bool start_slowly = false;
+  bool may_be_empty = false;  // As one shard of a small selection may.
+
+  // These are optional, and called from any thread.
+  std::function<bool(const std::string& line)> skips;
+  std::function<bool(const Result&)> knows;  // A known failure is not run again.
+  // The verdict that an earlier run has given the case, which is then not run.
+  std::function<std::optional<Verdict>(const std::string& line)> finished;
 };
 
 // Calls come one at a time, from any thread. One that throws ends the run.
@@ -33,6 +43,8 @@ class RunObserver {
   virtual void on_result(const Result& result) = 0;
   // Several times a second. `done` goes from 0 to 1.
   virtual void on_progress(double /*done*/, double /*seconds*/) {}
+  // Only with one job: the case that the subject is now working on, or an empty line for none.
+  virtual void on_waiting(const std::string& /*line*/) {}
   virtual void on_notice(const std::string& /*text*/) {}
 };
 
@@ -53,6 +65,7 @@ using ExecutorFactory = std::function<std::unique_ptr<Executor>()>;
 
 // How many cases the suite holds, counting no further than `limit`. Throws Error if none.
 size_t require_cases(const Suite& suite, size_t limit);
+size_t count_cases(const Suite& suite, size_t limit);
 
 // Runs the suite on one executor for each job. Setting `stop` interrupts the run, and the run sets
 // it when it cannot go on, so the executors should watch it too. Throws Error only for what goes

@@ -24,10 +24,27 @@ std::optional<RunState::Drawn> RunState::draw() {
   while (!stopping() && !out_of_time()) {
     const size_t slot = next_slot_++;
     if (slot >= suite_.slots() && !endless()) break;
-    if (std::optional<Case> test_case = suite_.at(slot)) return Drawn{slot, std::move(*test_case)};
-    ++empty_slots_;
+    std::optional<Case> test_case = suite_.at(slot);
+    if (!test_case) {
+      ++empty_slots_;
+    } else if (!passes_over(slot, test_case->line)) {
+      return Drawn{slot, std::move(*test_case)};
+    }
   }
   return std::nullopt;
+}
+
+bool RunState::passes_over(size_t slot, const std::string& line) {
+  const std::optional<Verdict> earlier =
+      settings_.finished ? settings_.finished(line) : std::nullopt;
+  if (!earlier && !(settings_.skips && settings_.skips(line))) return false;
+  const std::lock_guard lock(mutex_);
+  ++recorded_;
+  if (earlier == Verdict::pass) {
+    canary_slot_ = canary_slot_.value_or(slot);
+    ever_ran_ = true;
+  }
+  return true;
 }
 
 void RunState::record(size_t slot, const Result& result) {
@@ -35,7 +52,7 @@ void RunState::record(size_t slot, const Result& result) {
   observer_.on_result(result);
   ++recorded_;
   if (!canary_slot_ && result.verdict == Verdict::pass) canary_slot_ = slot;
-  if (!ever_ran_ && settings_.may_give_up) watch_for_hopeless_subject(result);
+  if (!ever_ran_ && settings_.may_give_up && !knows(result)) watch_for_hopeless_subject(result);
 }
 
 void RunState::watch_for_hopeless_subject(const Result& result) {
@@ -80,6 +97,12 @@ void RunState::report_progress() {
     done = std::max(done, elapsed / settings_.time_budget_seconds);
   }
   observer_.on_progress(std::min(done, 1.0), elapsed);
+}
+
+void RunState::report_waiting(const std::string& line) {
+  if (settings_.jobs != 1) return;
+  const std::lock_guard lock(mutex_);
+  observer_.on_waiting(line);
 }
 
 std::optional<Case> RunState::canary() const {

@@ -34,6 +34,8 @@ class RunState {
   void record_incident(const std::string& text);
   void notify(const std::string& text);
   void report_progress();
+  void report_waiting(const std::string& line);
+  bool knows(const Result& result) const { return settings_.knows && settings_.knows(result); }
 
   // A case that passed, with which to tell whether the device still works.
   std::optional<Case> canary() const;
@@ -52,6 +54,7 @@ class RunState {
  private:
   double seconds() const;
   bool endless() const { return settings_.time_budget_seconds > 0 && suite_.endless(); }
+  bool passes_over(size_t slot, const std::string& line);
   void watch_for_hopeless_subject(const Result& result);
   void abort_locked(RunEnd::Kind kind, std::string cause);
 

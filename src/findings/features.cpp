@@ -15,17 +15,6 @@ namespace {
 // The range of a larger tensor is taken from one of this size.
 constexpr int kMostValues = 1024;
 
-// A case's nodes among its graph's, where helpers that unpack constants lie between them.
-std::vector<const Node*> own_nodes(const Case& test_case) {
-  std::vector<const Node*> own(test_case.nodes.size());
-  size_t left = own.size();
-  const std::vector<Node>& all = test_case.blueprint.graph.nodes;
-  for (auto node = all.rbegin(); node != all.rend() && left > 0; ++node) {
-    if (node->code == test_case.nodes[left - 1].op->code) own[--left] = &*node;
-  }
-  return own;
-}
-
 bool has(const std::vector<TensorId>& ids, TensorId id) {
   return id != kAbsent && std::ranges::find(ids, id) != ids.end();
 }
@@ -220,8 +209,13 @@ class Describer {
       const std::string name = named ? std::string(parameters[i].name) : fmt::format("input{}", i);
       if (!named && tensor.shape.size() > 1) size(name + "[-1]", tensor.shape.back(), 1);
       if (with_values) values(name, id);
-      if (!tensor.quantized() || i > 1) continue;
-      scales.push_back(tensor.scale());
+      if (!tensor.quantized() || scales.size() == 2) continue;
+      scales.push_back(std::ranges::max(tensor.quantization.scales));
+      number("scale(" + name + ")", scales.back(), 1.5F);
+      if (scales.size() == 2 && output().quantized()) {
+        number("scale(" + name + "/out)", scales[1] / output().scale(), 1.5F);
+        number("scale(quotient/out)", scales[0] / scales[1] / output().scale(), 2);
+      }
       number("zero_point(" + name + ")", tensor.zero_point(), 0.5F);
     }
     if (!output().quantized()) return;
@@ -291,6 +285,16 @@ class Describer {
 };
 
 }  // namespace
+
+std::vector<const Node*> own_nodes(const Case& test_case) {
+  std::vector<const Node*> own(test_case.nodes.size());
+  size_t left = own.size();
+  const std::vector<Node>& all = test_case.blueprint.graph.nodes;
+  for (auto node = all.rbegin(); node != all.rend() && left > 0; ++node) {
+    if (node->code == test_case.nodes[left - 1].op->code) own[--left] = &*node;
+  }
+  return own;
+}
 
 Features features_of(const Case& test_case, size_t node, bool with_values) {
   return Describer(test_case, node).describe(with_values);

@@ -27,6 +27,9 @@ struct Feature {
 
 using Features = std::vector<Feature>;
 
+// A case's nodes among its graph's, where helpers that unpack constants lie between them.
+std::vector<const Node*> own_nodes(const Case& test_case);
+
 // The features of `test_case.nodes[node]`: its fields and what follows from them, its neighbours,
 // and the fields of the whole case. `with_values` adds the ranges of its operands' data, which
 // takes several times as long.

@@ -89,4 +89,10 @@ JsonObject to_json(const Result& result) {
   return json.add_unless_empty("log", result.log);
 }
 
+JsonObject with_ruling(JsonObject json, Verdict verdict, const Ruling& ruling) {
+  if (ruling.fails && !is_failure(verdict)) json.add("fails", true);
+  json.add_unless_empty("known", ruling.known);
+  return json;
+}
+
 }  // namespace opvet

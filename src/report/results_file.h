@@ -3,6 +3,7 @@
 #include <string>
 
 #include "report/json_object.h"
+#include "report/known_failures.h"
 #include "report/output_file.h"
 #include "report/result.h"
 
@@ -22,6 +23,8 @@ struct RunEnding {
 };
 
 JsonObject to_json(const Result& result);
+// Adds what the verdict alone does not say: that a failure was known, or that a decline failed.
+JsonObject with_ruling(JsonObject json, Verdict verdict, const Ruling& ruling);
 
 // Where a failure of the run in `folder` is run again, so as not to replace that run's results.
 std::string rerun_folder(const std::string& folder);

@@ -46,7 +46,9 @@ StoredInterval& filled(std::optional<StoredInterval>& interval) {
   return interval ? *interval : interval.emplace();
 }
 
-void read_bench_member(std::string_view key, JsonValue value, StoredResult& row) {
+void read_added_member(std::string_view key, JsonValue value, StoredResult& row) {
+  if (key == "known") row.ruling.known = std::string_view(value);
+  if (key == "fails") row.ruling.fails = static_cast<bool>(value);
   if (key == "subject") row.subject = std::string_view(value);
   if (key == "median_ns") filled(row.time_ns).median = read_real(value);
   if (key == "low_ns") filled(row.time_ns).low = read_real(value);
@@ -143,11 +145,12 @@ const StoredResult* ResultsReader::next() {
   try {
     read_result(parsed.value(), state.row, [&](std::string_view key, JsonValue value) {
       require(key != "tool", "a second header; give each run's own file, not several joined");
-      read_bench_member(key, value, state.row);
+      read_added_member(key, value, state.row);
     });
   } catch (const std::exception& error) {
     fail("{}:{}: not a result: {}", state.path, state.lines.number(), error.what());
   }
+  state.row.ruling.fails |= is_failure(state.row.verdict) && state.row.ruling.known.empty();
   ++state.cases;
   state.whole_bytes = state.lines.offset();
   return &state.row;

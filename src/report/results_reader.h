@@ -31,8 +31,9 @@ struct StoredInterval {
   double high = 0;
 };
 
-// A result with what `bench` adds to it.
+// A result with what its run made of it, and what `bench` adds.
 struct StoredResult : Result {
+  Ruling ruling;
   std::string subject;  // Its label.
   std::optional<StoredInterval> time_ns;
   std::optional<StoredInterval> ratio;  // To the baseline's time.

@@ -13,12 +13,13 @@
 namespace opvet {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr size_t kShardsNamed = 10;
 
 // What may differ between the machines that share a run.
 bool is_local(std::string_view name) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"started", "rerun", "selection.shard", "expectations"});
+  constexpr auto kNames = std::to_array<std::string_view>({"started", "rerun", "selection.shard"});
   return std::ranges::count(kNames, name) != 0 || name.find("machine.") != name.npos ||
          name.ends_with(".adapter") || name.ends_with("_dir");
 }
@@ -39,6 +40,23 @@ std::string describe_missing(const std::map<uint64_t, std::string>& given, uint6
                      fmt::join(named, ", "));
 }
 
+// A folder with no results of its own stands for those within it that have some.
+std::vector<std::string> with_shard_folders(const std::vector<std::string>& given) {
+  std::vector<std::string> paths;
+  std::error_code absent;  // Reading the path will name the cause.
+  for (const fs::path path : given) {
+    const size_t earlier = paths.size();
+    if (!fs::exists(path / kResultsName, absent)) {
+      for (const fs::path& inner : fs::directory_iterator(path, absent)) {
+        if (fs::exists(inner / kResultsName, absent)) paths.push_back(inner);
+      }
+    }
+    std::sort(paths.begin() + earlier, paths.end());
+    if (paths.size() == earlier) paths.push_back(path);
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::string difference_of(const RunHeader& header, const RunHeader& wanted) {
@@ -56,13 +74,14 @@ std::string difference_of(const RunHeader& header, const RunHeader& wanted) {
   return "";
 }
 
-StoredRun::StoredRun(const std::vector<std::string>& paths) {
+StoredRun::StoredRun(const std::vector<std::string>& given) {
+  const std::vector<std::string> paths = with_shard_folders(given);
   std::map<uint64_t, std::string> by_shard;
   for (const std::string& path : paths) {
     const ResultsReader reader(path);
     if (files_.empty()) header_ = reader.header();
     files_.push_back(reader.path());
-    const std::string folder = std::filesystem::path(reader.path()).parent_path();
+    const std::string folder = fs::path(reader.path()).parent_path();
     folders_.push_back(folder.empty() ? "." : folder);
 
     const std::string difference = difference_of(reader.header(), header_);
@@ -116,7 +135,10 @@ void StoredRun::note_ending(const ResultsReader& reader) {
                           kEndingName)));
     return;
   }
-  if (!ending->problem.empty()) problems_.push_back(reader.path() + ": " + ending->problem);
+  if (!ending->problem.empty()) {
+    sums_.problem = ending->problem;
+    problems_.push_back(reader.path() + ": " + ending->problem);
+  }
   sums_.not_run += ending->not_run;
   sums_.skipped += ending->skipped;
   sums_.seconds += ending->seconds;

@@ -21,7 +21,7 @@ struct StoredFinding : Finding {
 class StoredRun {
  public:
   // Throws Error unless the paths hold different shards of one run.
-  explicit StoredRun(const std::vector<std::string>& paths);
+  explicit StoredRun(const std::vector<std::string>& given);
 
   const RunHeader& header() const { return header_; }  // The first shard's.
   const std::vector<std::string>& folders() const { return folders_; }
@@ -34,7 +34,7 @@ class StoredRun {
   // These hold after read().
   // Why the run fails, apart from its verdicts: a shard that is missing, unfinished or broken.
   const std::vector<std::string>& problems() const { return problems_; }
-  const RunEnding& sums() const { return sums_; }  // Of the shards' numbers.
+  const RunEnding& sums() const { return sums_; }  // With the last shard's problem.
 
  private:
   void note_ending(const ResultsReader& reader);

@@ -2,38 +2,123 @@
 
 #include <fmt/format.h>
 
+#include "bench/table.h"
 #include "check/exit_status.h"
+#include "expectations/gate.h"
+#include "expectations/writer.h"
+#include "graph/error.h"
 #include "report/escape.h"
+#include "report/finding_file.h"
 #include "report/junit_file.h"
 #include "report/stored_run.h"
 #include "report/summary.h"
+#include "report/text_table.h"
 
 namespace opvet {
+namespace {
 
-int report_command(const ReportOptions& options) {
+void print_part(const std::string& text) {
+  if (!text.empty()) fmt::print("{}\n", text);
+}
+
+class Review {
+ public:
+  explicit Review(const ReportOptions& options)
+      : run_(options.paths),
+        rerun_(rerun_start() + " --out " + shell_quoted(rerun_folder(run_.folders()[0]))) {
+    if (options.gate.any()) {
+      gate_.emplace(options.gate, run_.header().text("require_full_delegation") == "true");
+    }
+    if (!options.junit.empty()) junit_.emplace(options.junit, rerun_).begin();
+  }
+
+  int run() {
+    run_.read([&](const StoredResult& result) { add(result); });
+    std::vector<std::string> problems = run_.problems();
+    if (tally_.counts().total() == 0 && problems.empty() && run_.sums().skipped == 0) {
+      problems.emplace_back("the run holds no case");
+    }
+    if (tally_.accepted_nothing()) problems.emplace_back("the subject accepted none of the cases");
+    print_summary();
+    std::fflush(stdout);
+    for (const std::string& problem : problems)
+      fmt::print(stderr, "opvet: {}\n", printable(problem));
+    if (junit_) junit_->end(run_.sums().seconds, fmt::format("{}", fmt::join(problems, "; ")));
+    return problems.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;
+  }
+
+ private:
+  std::string rerun_start() const {
+    const std::string& stored = run_.header().text("rerun");
+    return stored.empty() ? "opvet " + run_.header().text("command") : stored;
+  }
+
+  void add(const StoredResult& result) {
+    const Ruling ruling = gate_ ? gate_->judge(result) : result.ruling;
+    tally_.add(result, ruling.fails);
+    known_.add(result, ruling);
+    if (junit_) junit_->add(result, ruling.fails);
+    if (!result.time_ns) return;
+    if (times_.empty()) times_.push_back({"case", "subject", "median", "ratio", ""});
+    times_.push_back({printable(result.line), printable(result.subject),
+                      duration(result.time_ns->median),
+                      result.ratio ? fmt::format("{:.3f}", result.ratio->median) : "",
+                      printable(result.comparison)});
+  }
+
+  void print_summary() const {
+    const RunHeader& header = run_.header();
+    fmt::print("{}\n\n",
+               printable(fmt::format(
+                   "Subject: {}, {} {}\nProfile: {}, {} rounding", header.text("subject.name"),
+                   header.text("runtime.name"), header.text("runtime.version"),
+                   header.text("profile.precision"), header.text("profile.rounding"))));
+    if (!times_.empty()) print_part(format_table(times_, 2));
+    print_part(verdict_table(tally_));
+    print_part(known_.list(rerun_));
+    print_part(failure_list(tally_, rerun_));
+    for (const StoredFinding& finding : run_.findings()) {
+      print_part(printable(fmt::format("Finding: {} ({})\n  {}\n", finding.title,
+                                       count_of(finding.count, "case"),
+                                       finding_folder(finding.out, finding.name))));
+    }
+    print_part(note_list(tally_));
+    if (gate_) print_part(gate_->remarks());
+    fmt::print("{}.\n{}", totals(tally_), known_.balance(tally_.failed(), run_.sums().skipped));
+    if (run_.sums().not_run != 0)
+      fmt::print("Not run: {}.\n", count_of(run_.sums().not_run, "case"));
+  }
+
+  StoredRun run_;
+  std::string rerun_;
+  std::optional<Gate> gate_;  // Without one, the run's own rulings hold.
+  std::optional<JunitFile> junit_;
+  Tally tally_;
+  KnownFailures known_;
+  TextTable times_;
+};
+
+void write_expectations(const ReportOptions& options) {
   StoredRun run(options.paths);
-  const std::string rerun =
-      run.header().text("rerun") + " --out " + shell_quoted(rerun_folder(run.folders()[0]));
-  std::optional<JunitFile> junit;
-  if (!options.junit.empty()) junit.emplace(options.junit, rerun).begin();
+  require(run.header().text("command") == "check",
+          "--write-expectations takes the results of `opvet check`");
+  ExpectationsWriter writer(options.write_expectations);
+  run.read([&](const StoredResult& result) { writer.add(result); });
+  const size_t added = writer.write();
+  fmt::print("Added {} {} to {}.\n\n", with_commas(added), added == 1 ? "entry" : "entries",
+             printable(options.write_expectations));
+}
 
-  Tally tally;
-  run.read([&](const StoredResult& result) {
-    const bool failed = is_failure(result.verdict);
-    tally.add(result, failed);
-    if (junit) junit->add(result, failed);
-  });
+}  // namespace
 
-  for (const std::string& part :
-       {verdict_table(tally), failure_list(tally, rerun), note_list(tally)}) {
-    if (!part.empty()) fmt::print("{}\n", part);
+int report_command(ReportOptions options) {
+  if (!options.write_expectations.empty()) {
+    require(options.gate.expectations.empty() && !options.gate.no_expectations,
+            "--write-expectations reads its own file; leave out the other expectations flag");
+    write_expectations(options);
+    options.gate.expectations = options.write_expectations;
   }
-  fmt::print("{}.\n", totals(tally));
-  for (const std::string& problem : run.problems()) {
-    fmt::print(stderr, "opvet: {}\n", printable(problem));
-  }
-  if (junit) junit->end(run.sums().seconds, fmt::format("{}", fmt::join(run.problems(), "; ")));
-  return run.problems().empty() && tally.failed() == 0 ? kExitPassed : kExitFailed;
+  return Review(options).run();
 }
 
 }  // namespace opvet

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/expectation_flags.h"
+#include "cli/shard_variables.h"
 #include "cli/stop_signals.h"
 
 namespace opvet {
@@ -12,9 +14,13 @@ class Check : public Command {
     add_profile_flags(command, subject_, options_.require_full_delegation);
     add_selection_flags(command, selection_);
     add_running_flags(command, subject_, options_);
+    Group(command, "Running")
+        .toggle("--resume", options_.resume, "Go on with the run that --out holds, if any");
+    add_gate_flags(command, options_.gate);
   }
 
   int run(const char* program, const CLI::App& given) override {
+    read_shard_variables(selection_);
     options_.rerun_command = rerun_command(program, given);
     return check_command(subject_, selection_, options_, catch_stop_signals());
   }

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/expectation_flags.h"
 #include "review/report_command.h"
 
 namespace opvet {
@@ -10,6 +11,10 @@ class Report : public Command {
     Group(command, "Options")
         .list("results", "DIR", options_.paths, "A run's folder, or one for each of its shards")
         .required();
+    add_gate_flags(command, options_.gate);
+    Group(command, "Expectations")
+        .text("--write-expectations", "FILE", options_.write_expectations,
+              "Add entries for the failures and declines that it does not list");
     Group output(command, "Output");
     output.text("--junit", "FILE", options_.junit, "Write JUnit XML");
   }
