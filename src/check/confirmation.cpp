@@ -13,9 +13,6 @@
 namespace opvet {
 namespace {
 
-// One failure of the canary could be chance: the subject may be flaky.
-constexpr int kCanaryAttempts = 3;
-
 // Leaves the executor with no job, which could otherwise outlive its trial.
 Result run_alone(const RunState& state, Executor& executor, const Trial& trial) {
   try {
@@ -56,15 +53,11 @@ std::string wedge_symptom(const RunState& state, Executor& executor) {
 }
 
 void recover(RunState& state, Executor& executor, const std::string& symptom) {
-  const std::string& command = state.settings().recover;
   executor.reset();
   state.notify(fmt::format("running --recover after the case '{}'", *state.first_suspect()));
-  const int status = std::system(("exec >&2 </dev/null\n" + command).c_str());
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) {
-    state.interrupt();  // system() keeps Ctrl-C from its caller.
-    throw Interrupted();
+  if (!run_recover_command(state.settings().recover, [&] { state.interrupt(); })) {
+    stop_wedged(state, symptom, "the --recover command failed");
   }
-  if (status != 0) stop_wedged(state, symptom, "the --recover command failed");
   const std::string after = wedge_symptom(state, executor);
   if (!after.empty()) stop_wedged(state, after, "the --recover command did not help");
 }
@@ -94,6 +87,15 @@ Result reconcile(Result in_run, Result alone) {
   // The lone run is the one that the user can repeat.
   if (alone.verdict != in_run.verdict) alone.reason += "; in the run, " + headline(in_run);
   return alone;
+}
+
+bool run_recover_command(const std::string& command, FunctionRef<void()> interrupt) {
+  const int status = std::system(("exec >&2 </dev/null\n" + command).c_str());
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) {
+    interrupt();  // system() keeps Ctrl-C from its caller.
+    throw Interrupted();
+  }
+  return status == 0;
 }
 
 Outcome take_unless_stopping(const RunState& state, Executor& executor) {

@@ -2,8 +2,16 @@
 
 #include "check/run_state.h"
 #include "check/trial.h"
+#include "graph/function_ref.h"
 
 namespace opvet {
+
+// One failure of the canary could be chance: the subject may be flaky.
+inline constexpr int kCanaryAttempts = 3;
+
+// Whether the user's --recover command succeeds. If Ctrl-C ends it, calls `interrupt` and throws
+// Interrupted.
+bool run_recover_command(const std::string& command, FunctionRef<void()> interrupt);
 
 // The executor's next outcome. Throws Interrupted once the run is stopping: Ctrl-C may be what
 // killed the subject.

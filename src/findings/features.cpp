@@ -187,8 +187,8 @@ class Describer {
     }
     std::erase_if(all, [](double x) { return !std::isfinite(x); });
     if (all.empty()) return;
-    number("min(" + name + ")", std::ranges::min(all), 1);
-    number("max(" + name + ")", std::ranges::max(all), 1);
+    number("lowest(" + name + ")", std::ranges::min(all), 1);
+    number("highest(" + name + ")", std::ranges::max(all), 1);
     for (double& x : all) x = std::abs(x);
     number("min|" + name + "|", std::ranges::min(all), 1.1F);
     number("max|" + name + "|", std::ranges::max(all), 1.1F);
@@ -220,10 +220,10 @@ class Describer {
     }
     if (!output().quantized()) return;
     number("zero_point(out)", output().zero_point(), 0.5F);
-    if (!scales.empty()) number("rescale", scales[0] / output().scale(), 1);
+    if (!scales.empty()) number("scale(in/out)", scales[0] / output().scale(), 1);
     if (scales.size() < 2) return;
-    number("multiplier", scales[0] * scales[1] / output().scale(), 1);
-    number("scale_ratio", std::max(scales[0] / scales[1], scales[1] / scales[0]), 1);
+    number("scale(product/out)", scales[0] * scales[1] / output().scale(), 1);
+    number("scale(larger/smaller)", std::max(scales[0] / scales[1], scales[1] / scales[0]), 1);
   }
 
   // How far a sliding window passes its image, on both sides together. Below 0, some is not read.
@@ -298,6 +298,19 @@ std::vector<const Node*> own_nodes(const Case& test_case) {
 
 Features features_of(const Case& test_case, size_t node, bool with_values) {
   return Describer(test_case, node).describe(with_values);
+}
+
+bool takes_values(std::string_view feature) {
+  return feature.starts_with("lowest(") || feature.starts_with("highest(") ||
+         feature.ends_with('|');
+}
+
+bool is_about_data(std::string_view feature) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"data", "mag", "b_mag", "zero", "out_zero", "gain", "scale(in/out)", "scale(product/out)",
+       "scale(larger/smaller)"});
+  return takes_values(feature) || feature.starts_with("zero_point(") ||
+         std::ranges::count(kNames, feature) != 0;
 }
 
 }  // namespace opvet

@@ -35,4 +35,9 @@ std::vector<const Node*> own_nodes(const Case& test_case);
 // takes several times as long.
 Features features_of(const Case& test_case, size_t node = 0, bool with_values = false);
 
+// Whether a feature is one that `with_values` adds.
+bool takes_values(std::string_view feature);
+// Whether it speaks of the numbers in tensors, or their scales, and not of the model's structure.
+bool is_about_data(std::string_view feature);
+
 }  // namespace opvet

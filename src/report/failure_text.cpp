@@ -41,13 +41,18 @@ std::string headline(const Result& result) {
   return printable(text);
 }
 
-std::vector<std::string> explain(const Result& result, const std::string& rerun_command) {
+std::vector<std::string> symptoms(const Result& result) {
   std::vector<std::string> lines = {headline(result)};
   if (result.worst) lines.push_back(describe(*result.worst));
   const std::vector<std::string_view> log = split(result.log, "\r\n");
   for (const std::string_view line : std::span(log).last(std::min(log.size(), kLogLines))) {
     lines.push_back("log: " + printable(line.substr(0, kLogColumns)));
   }
+  return lines;
+}
+
+std::vector<std::string> explain(const Result& result, const std::string& rerun_command) {
+  std::vector<std::string> lines = symptoms(result);
   lines.push_back(printable("rerun: " + rerun_command + " --case " + shell_quoted(result.line)));
   return lines;
 }

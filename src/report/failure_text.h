@@ -10,8 +10,10 @@ namespace opvet {
 // The verdict and its cause, in one printable line: "crash: killed (SIGSEGV in invoke 2)".
 std::string headline(const Result& result);
 
-// Printable lines: the headline, the worst element, the end of the subject's log, and
-// `rerun_command` completed with the case.
+// Printable lines: the headline, the worst element and the end of the subject's log.
+std::vector<std::string> symptoms(const Result& result);
+
+// Those, and `rerun_command` completed with the case.
 std::vector<std::string> explain(const Result& result, const std::string& rerun_command);
 
 }  // namespace opvet

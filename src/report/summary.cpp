@@ -9,6 +9,7 @@
 
 #include "report/escape.h"
 #include "report/failure_text.h"
+#include "report/finding_file.h"
 #include "report/text_table.h"
 
 namespace opvet {
@@ -17,6 +18,7 @@ namespace {
 constexpr size_t kMaxPlainRows = 40;
 constexpr size_t kExamplesInAll = 24;  // Shared out, but each group that is shown gets one.
 constexpr size_t kMaxGroups = 40;
+constexpr size_t kMaxFullFindings = 20;  // Of the rest, only the titles.
 constexpr size_t kMaxNotes = 8;
 
 using Rows = std::map<std::string_view, const Tally::Row*>;
@@ -132,8 +134,10 @@ std::string verdict_table(const Tally& tally) {
   return cells <= kMaxPlainRows ? plain_table(rows) : grid_table(rows);
 }
 
-std::string failure_list(const Tally& tally, const std::string& rerun_command) {
-  const std::vector<Group> groups = failure_groups(tally);
+std::string failure_list(const Tally& tally, const std::string& rerun_command, bool only_declined) {
+  std::vector<Group> groups = failure_groups(tally);
+  if (only_declined)
+    std::erase_if(groups, [](const Group& group) { return is_failure(group.verdict); });
   if (groups.empty()) {
     if (!tally.accepted_nothing()) return "";
     return "The first declined case:\n" + example_text(*tally.declined_example(), rerun_command);
@@ -149,6 +153,28 @@ std::string failure_list(const Tally& tally, const std::string& rerun_command) {
   if (groups.size() > kMaxGroups) {
     text += fmt::format("The results file has {} of failures.\n",
                         count_of(groups.size() - kMaxGroups, "more group"));
+  }
+  return text;
+}
+
+std::string finding_list(const std::vector<Finding>& findings, const std::string& out) {
+  std::string text;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    const Finding& finding = findings[i];
+    const bool in_full = i < kMaxFullFindings;
+    if (i != 0 && i <= kMaxFullFindings) text += '\n';
+    text += printable(fmt::format("Finding {}: {} ({})\n", i + 1, finding.title,
+                                  count_of(finding.count, "case")));
+    if (!in_full) continue;
+    std::vector<std::string> lines;
+    lines.reserve(finding.sequence.size() + finding.details.size());
+    for (const std::string& line : finding.sequence) lines.push_back("after: " + line);
+    lines.push_back("smallest: " + finding.smallest.line);
+    for (const std::string& line : symptoms(finding.smallest)) lines.push_back("  " + line);
+    lines.insert(lines.end(), finding.details.begin(), finding.details.end());
+    if (!finding.rerun.empty()) lines.push_back("rerun: " + finding.rerun);
+    lines.push_back("folder: " + finding_folder(out, finding.name));
+    text += printable(fmt::format("  {}\n", fmt::join(lines, "\n  ")));
   }
   return text;
 }

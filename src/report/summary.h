@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/finding.h"
 #include "report/tally.h"
 
 namespace opvet {
@@ -12,7 +13,12 @@ namespace opvet {
 std::string verdict_table(const Tally& tally);
 
 // The failures by operator, type and verdict, with examples that `rerun_command` runs again.
-std::string failure_list(const Tally& tally, const std::string& rerun_command);
+// Findings tell of all but declined cases, so beside them it takes `only_declined`.
+std::string failure_list(const Tally& tally, const std::string& rerun_command,
+                         bool only_declined = false);
+
+// The findings of the run whose folder is `out`.
+std::string finding_list(const std::vector<Finding>& findings, const std::string& out);
 
 std::string note_list(const Tally& tally);
 

@@ -1,0 +1,46 @@
+#include "findings/cause.h"
+
+#include <algorithm>
+
+namespace opvet {
+
+const Case& Specimen::test_case() {
+  if (!case_) case_ = parse_case(line_);
+  return *case_;
+}
+
+const Features& Specimen::features(size_t node, bool with_values) {
+  features_.resize(test_case().nodes.size());
+  auto& [features, has_values] = features_[node];
+  if (features.empty() || (with_values && !has_values)) {
+    features = features_of(*case_, node, with_values);
+    has_values = with_values;
+  }
+  return features;
+}
+
+bool Cause::covers(Specimen& specimen, bool loosely) const {
+  if (any_operator) return true;
+  const std::vector<CaseNode>& nodes = specimen.test_case().nodes;
+  if (of_graph() && nodes.size() == 1) return false;
+  loosely = loosely || (!of_graph() && nodes.size() > 1);
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    if (nodes[node].op->name != op()) continue;
+    if (!types.empty() && !types.contains(std::string(name_of(nodes[node].type)))) continue;
+    const auto holds = [&](const Term& term) {
+      return (loosely && is_about_data(term.feature)) ||
+             term.holds(specimen.features(node, takes_values(term.feature)));
+    };
+    if (std::ranges::all_of(condition.terms, holds)) return true;
+  }
+  return false;
+}
+
+bool shows_values(const Case& test_case) {
+  const Graph& graph = test_case.blueprint.graph;
+  return test_case.settings.word<DataKind>("data") != DataKind::special &&
+         std::ranges::any_of(graph.outputs,
+                             [&](TensorId id) { return graph.tensors[id].size() != 0; });
+}
+
+}  // namespace opvet

@@ -1,0 +1,84 @@
+#include "findings/flag_causes.h"
+
+#include <algorithm>
+#include <map>
+
+namespace opvet {
+namespace {
+
+constexpr size_t kReruns = 24;
+
+struct Gathered {
+  FlagGroup group;
+  uint64_t count = 0;
+  std::map<size_t, uint64_t> near_findings;
+  std::map<std::string, std::string> examples;  // A line for each operator, or shape of graph.
+};
+
+void gather(Gathered& all, const Result& result, std::span<const Cause> causes) {
+  const auto rank = [](const Result& of) {
+    return std::tuple(is_graph(of), of.line.size(), of.line);
+  };
+  if (all.count++ == 0 || rank(result) < rank(all.group.simplest)) all.group.simplest = result;
+  if (!is_graph(result)) all.group.operators.insert(result.op);
+  if (all.examples.size() < kReruns) all.examples.emplace(result.op + result.type, result.line);
+  Specimen specimen(result.line);
+  std::set<size_t> near;
+  for (const Cause& cause : causes) {
+    if (!cause.symptom.of_values() || cause.types.empty()) continue;
+    if (holds_operator(result.op, cause.op()) && cause.covers(specimen, true))
+      near.insert(cause.finding);
+  }
+  for (const size_t finding : near) ++all.near_findings[finding];
+}
+
+bool all_pass(const Gathered& all, const Profile& profile, Prober& prober) {
+  return std::ranges::all_of(all.examples, [&](const auto& example) {
+    if (!prober.may_probe()) return false;
+    const auto seen = prober.probe(parse_case(example.second), &profile);
+    return seen && seen->result.verdict == Verdict::pass;
+  });
+}
+
+}  // namespace
+
+std::vector<FlagGroup> flag_groups(const Evidence& evidence, std::span<const Cause> causes,
+                                   Prober& prober, const FindingSettings& settings) {
+  std::map<std::string, Gathered> by_flags;
+  evidence.for_each([&](const Result& result) {
+    if (result.verdict == Verdict::imprecise) gather(by_flags[result.flags], result, causes);
+  });
+
+  std::vector<LooserProfile> profiles = looser_profiles(settings.profile);
+  std::ranges::reverse(profiles);
+  for (const auto& [flags, all] : by_flags) {
+    if (std::ranges::count(profiles, flags, &LooserProfile::flags) == 0)
+      profiles.push_back({settings.profile, flags});
+  }
+  prober.begin_cause(1, causes.size());
+  std::vector<FlagGroup> groups;
+  std::vector<const LooserProfile*> named;
+  for (const LooserProfile& looser : profiles) {
+    if (!by_flags.contains(looser.flags)) continue;
+    const Gathered& all = by_flags.at(looser.flags);
+    FlagGroup& group = groups.emplace_back(all.group);
+    for (const auto& [finding, count] : all.near_findings) {
+      if (10 * count < 8 * all.count) continue;
+      group.milder_side_of = std::ranges::find(causes, finding, &Cause::finding) - causes.begin();
+    }
+    if (group.milder_side_of) continue;
+    const auto wider = std::ranges::find_if(named, [&](const LooserProfile* other) {
+      // fp16 allows all that mixed does.
+      const bool both_precisions = looser.profile.precision != settings.profile.precision;
+      return both_precisions || all_pass(all, other->profile, prober);
+    });
+    if (wider == named.end()) {
+      named.push_back(&looser);
+    } else {
+      group.within = (*wider)->flags;
+    }
+  }
+  return groups;
+}
+
+}  // namespace opvet

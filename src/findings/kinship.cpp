@@ -1,0 +1,159 @@
+#include "findings/kinship.h"
+
+#include <algorithm>
+
+#include "findings/variation.h"
+
+namespace opvet {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+template <class Set>
+bool overlap(const Set& a, const Set& b) {
+  return std::ranges::any_of(a, [&](const auto& element) { return b.contains(element); });
+}
+
+// The fields that shrinking could not reset, but for shapes and data.
+Names needs_of(const Cause& cause) {
+  Names needs;
+  for (const Arguments* fields :
+       {&cause.smallest.settings, &cause.smallest.nodes[cause.focus].arguments}) {
+    for (size_t i = 0; i < fields->parameters().size(); ++i) {
+      const Parameter& parameter = fields->parameters()[i];
+      const bool needed =
+          parameter.usual ? (*fields)[i] != *parameter.usual : bool{(*fields)[i].source};
+      if (needed && parameter.name != "seed" && !is_about_data(parameter.name)) {
+        needs.insert(parameter.name);
+      }
+    }
+  }
+  return needs;
+}
+
+// What a condition speaks of, with height and width taken as one.
+Names topics_of(const Cause& cause) {
+  Names topics;
+  for (const Term& term : cause.condition.terms) {
+    for (std::string_view name : {std::string_view(term.feature), std::string_view(term.other)}) {
+      if (name.ends_with("_h") || name.ends_with("_w")) name.remove_suffix(2);
+      if (!name.empty()) topics.insert(is_about_data(name) ? "data" : name);
+    }
+  }
+  return topics;
+}
+
+Names operators_of(const Cause& cause) {
+  Names names;
+  for (const CaseNode& node : cause.smallest.nodes) names.insert(node.op->name);
+  return names;
+}
+
+bool turns_on_data(const Cause& cause) {
+  return cause.certainty != Cause::kWhen || topics_of(cause).contains("data");
+}
+
+bool covers_smallest(const Cause& cause, const Cause& other) {
+  Specimen specimen(other.smallest);
+  return cause.covers(specimen, true);
+}
+
+bool akin_in_one_operator(const Cause& a, const Cause& b) {
+  const Names needs_a = needs_of(a);
+  const Names needs_b = needs_of(b);
+  if (!overlap(a.types, b.types)) return needs_a == needs_b && topics_of(a) == topics_of(b);
+  if (covers_smallest(a, b) && covers_smallest(b, a)) return true;
+  const bool a_within_b = std::ranges::includes(needs_b, needs_a);
+  const bool b_within_a = std::ranges::includes(needs_a, needs_b);
+  if ((a_within_b && turns_on_data(a)) || (b_within_a && turns_on_data(b))) return true;
+  return (a_within_b || b_within_a) &&
+         ((needs_a == needs_b && !needs_a.empty()) || overlap(topics_of(a), topics_of(b)));
+}
+
+// Whether `from`'s smallest case fails in the same way with `to`'s operator. Nothing if there is no
+// such case.
+std::optional<bool> carries_over(const Cause& from, const Cause& to, Prober& prober) {
+  const CaseNode& source = from.smallest.nodes.front();
+  Sketch sketch(to.smallest);
+  sketch.settings = from.smallest.settings;
+  CaseNode& target = sketch.nodes.front();
+  if (target.op->types.has(source.type)) sketch.retype(0, source.type);
+  for (size_t i = 0; i < target.op->parameters.size(); ++i) {
+    const Parameter& parameter = target.op->parameters[i];
+    const std::optional<size_t> same = source.arguments.position_of(parameter.name);
+    if (parameter.kind == Parameter::kOperand) {
+      target.arguments[i] = source.arguments[same.value_or(0)];
+    } else if (same && parameter.kind == source.op->parameters[*same].kind &&
+               (parameter.kind != Parameter::kWord ||
+                std::ranges::count(parameter.words, source.arguments[*same].number, &Word::value) !=
+                    0)) {
+      target.arguments[i] = source.arguments[*same];
+    }
+  }
+  std::optional<Case> carried = sketch.build();
+  Random random(3);
+  std::optional<bool> fails;
+  for (int tries = 0; carried && tries < 4 && fails != true && !prober.stopped(); ++tries) {
+    const std::optional<Prober::Sighting> seen = prober.probe(*carried);
+    if (!seen || seen->result.verdict == Verdict::declined) break;
+    fails = symptom_of(seen->result) == from.symptom;
+    if (!from.symptom.of_values()) break;
+    carried = reseeded(*carried, random);
+  }
+  return fails;
+}
+
+bool akin_across_operators(const Cause& a, const Cause& b, Prober& prober) {
+  const Names needs = needs_of(a);
+  const Names other_needs = needs_of(b);
+  // A second model or a resize brings out faults of the delegate, whatever the operator.
+  for (const std::string_view step : {"pair", "threads"}) {
+    if (needs.contains(step) && other_needs.contains(step)) return true;
+  }
+  if (needs != other_needs || !overlap(a.types, b.types)) return false;
+  const bool unconditional = a.condition.terms.empty() || b.condition.terms.empty();
+  if (a.symptom.of_values()) {
+    const auto differ = [](const std::string& x, const std::string& y) {
+      return !x.empty() && !y.empty() && x != y;
+    };
+    const auto agree = [](const std::string& x, const std::string& y) {
+      return !x.empty() && x == y;
+    };
+    const bool look_alike =
+        agree(a.pattern.look, b.pattern.look) || agree(a.pattern.place, b.pattern.place);
+    // That two operators are both simply wrong shows no common cause.
+    if (unconditional && needs.empty() && !look_alike) return false;
+    if (turns_on_data(a) && differ(a.pattern.look, b.pattern.look)) return false;
+  }
+  if (a.condition == b.condition && a.certainty == Cause::kWhen && b.certainty == Cause::kWhen) {
+    return true;
+  }
+  const std::optional<bool> there = carries_over(a, b, prober);
+  if (there == false) return false;
+  const std::optional<bool> back = carries_over(b, a, prober);
+  return back != false && (there || back);
+}
+
+}  // namespace
+
+bool are_akin(const Cause& a, const Cause& b, Prober& prober) {
+  if (a.symptom.verdict == Verdict::unstable || b.symptom.verdict == Verdict::unstable) {
+    // What one model leaves for the next shows within a case that has two.
+    return a.op() == b.op() && (needs_of(a).contains("pair") || needs_of(b).contains("pair"));
+  }
+  if (a.symptom != b.symptom || a.any_operator || b.any_operator) return false;
+  if (a.of_graph() && b.of_graph()) {
+    return overlap(operators_of(a), operators_of(b)) &&
+           a.smallest.resized.empty() == b.smallest.resized.empty();
+  }
+  if (a.of_graph() || b.of_graph()) {
+    // The graph's other nodes may only be making the data that it takes.
+    const Cause& single = a.of_graph() ? b : a;
+    const Cause& graph = a.of_graph() ? a : b;
+    return operators_of(graph).contains(single.op()) &&
+           (turns_on_data(single) || covers_smallest(single, graph));
+  }
+  return a.op() == b.op() ? akin_in_one_operator(a, b) : akin_across_operators(a, b, prober);
+}
+
+}  // namespace opvet

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "findings/cause.h"
+#include "findings/evidence.h"
+#include "findings/prober.h"
+
+namespace opvet {
+
+using Trail = std::vector<std::pair<Case, Symptom>>;
+
+// Makes `cause.smallest` as small as the allowance lets it be, and sees it fail in a fresh worker.
+// Returns the cases that it tried. `cause.finished` says whether it came to an end.
+Trail reduce(Cause& cause, Prober& prober);
+
+// The same for an unstable failure. It also finds the fewest of the run's earlier cases after which
+// it fails, or else says how often it fails by itself.
+void reduce_sequence(Cause& cause, const Evidence& evidence, Prober& prober);
+
+// Whether the case fails in a fresh worker that has run those `before` it.
+bool fails_after(const Case& test_case, std::span<const Case> before, Prober& prober);
+
+}  // namespace opvet
