@@ -149,6 +149,17 @@ void evaluate_fake_quant(const Evaluation& node) {
   });
 }
 
+// Vector kernels compute q·scale − zero·scale, whose two products are rounded before they cancel.
+void evaluate_dequantize(const Evaluation& node) {
+  const Tensor& input = node.input();
+  if (!input.quantized()) return put_each(node, [](Estimate x) { return x; });
+  const double offset =
+      input.quantization.per_tensor() ? std::abs(input.zero_point()) * input.scale() : 0;
+  put_each(node, [&](Estimate x) {
+    return node.computed(x, node.arithmetic().ulps(1, std::abs(x.value) + x.radius + offset));
+  });
+}
+
 int dequantize_version(const NodeView& node) {
   if (node.input().type == i8 && !node.input().quantization.per_tensor()) return 5;
   return version_by_type({{i4, 6}, {i16, 3}, {f16, 3}, {i8, 2}})(node);
@@ -164,11 +175,7 @@ const Registration kQuantization{
      .parameters = {operand("in"), scale_axis_parameter(kScaled)},
      .build = build_dequantize,
      .shapes = shape_that_fits_scales,
-     .reference =
-         [](const Evaluation& node) {
-           const bool multiplies = node.input().quantized();
-           put_each(node, [&](Estimate x) { return multiplies ? node.rounded(x) : x; });
-         }},
+     .reference = evaluate_dequantize},
 
     {.name = "QUANTIZE",
      .code = 114,
