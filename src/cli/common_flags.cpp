@@ -18,7 +18,8 @@ void add_subject_flags(CLI::App& command, SubjectFlags& flags) {
              "An external delegate");
   group.text_or_empty("--external-delegate-options", "'K:V;K:V'", flags.external_delegate_options,
                       "Its options");
-  group.text("--plugin", "LIB", flags.plugin, "A kernel library's plug-in (docs/plugins.md)");
+  group.text("--plugin", "LIB", flags.plugin,
+             "A kernel library's plug-in, built on <opvet/plugin.h>");
   group.text("--plugin-dir", "DIR", flags.plugin_dir, "Folder of an NPU's compiler plug-in");
   group.text("--dispatch-dir", "DIR", flags.dispatch_dir, "Folder of its dispatch library");
   group.text_or_empty("--npu-options", "'K:V;K:V'", flags.npu_options, "Its vendor's options");

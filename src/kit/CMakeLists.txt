@@ -12,7 +12,7 @@ target_link_libraries(opvet_kit PRIVATE opvet_cli)
 # Debian's static FlatBuffers is not position-independent, so the shared one must come first.
 if(TARGET flatbuffers::flatbuffers_shared)
   target_link_libraries(opvet_kit PRIVATE -Wl,--push-state,--no-as-needed
-                                          flatbuffers::flatbuffers_shared -Wl,--pop-state)
+                        $<TARGET_FILE:flatbuffers::flatbuffers_shared> -Wl,--pop-state)
 endif()
 target_link_options(opvet_kit PRIVATE LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
