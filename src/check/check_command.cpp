@@ -11,8 +11,10 @@
 #include "check/run.h"
 #include "expectations/gate.h"
 #include "expectations/shipped.h"
+#include "findings/investigation.h"
 #include "graph/error.h"
 #include "report/escape.h"
+#include "report/finding_file.h"
 #include "report/junit_file.h"
 #include "report/progress_bar.h"
 #include "report/results_file.h"
@@ -67,6 +69,7 @@ class Reporter : public RunObserver {
     if (!options_.junit.empty()) junit_.emplace(options_.junit, rerun_command_);
     journal_.emplace(options_.out, earlier.has_value());
     if (junit_) junit_->begin();
+    investigation_.emplace(settings_for_findings(info));
     print(printable(
         fmt::format("Subject: {}\nProfile: {}\n\n", describe(info), describe(subject_.profile))));
     if (earlier) {
@@ -93,6 +96,17 @@ class Reporter : public RunObserver {
     print("opvet: " + printable(text) + "\n", stderr);
   }
 
+  // What breaks here leaves the results whole, so it is told after them.
+  void find_causes(const RunEnd& end, std::atomic<bool>& stop) {
+    if (!investigation_ || subject_.worker.debug) return;
+    const bool subject_works = end.kind == RunEnd::kComplete || end.kind == RunEnd::kOutOfTime;
+    try {
+      conclusion_ = investigation_->conclude(end.seconds, subject_works, stop);
+    } catch (const Error& error) {
+      if (end.kind != RunEnd::kBroken) conclusion_.problem = error.what();
+    }
+  }
+
   int finish(const RunEnd& end) {
     progress_.hide();
     if (results_) print_summary(end);
@@ -106,7 +120,8 @@ class Reporter : public RunObserver {
     if (!problem.empty()) on_notice(problem);
     if (results_) results_->end(ending);
     if (junit_) junit_->end(end.seconds, problem);
-    if (end.kind == RunEnd::kBroken) return kExitCouldNotRun;
+    if (!conclusion_.problem.empty()) on_notice(conclusion_.problem);
+    if (end.kind == RunEnd::kBroken || !conclusion_.problem.empty()) return kExitCouldNotRun;
     return problem.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;
   }
 
@@ -115,6 +130,7 @@ class Reporter : public RunObserver {
     tally_.add(result, ruling.fails);
     known_.add(result, ruling);
     if (junit_) junit_->add(result, ruling.fails);
+    if (ruling.fails || result.verdict == Verdict::pass) investigation_->add(result);
   }
 
   void resume(ResultsReader& earlier) {
@@ -130,6 +146,20 @@ class Reporter : public RunObserver {
       finished_.add(*culprit);
       on_result(*culprit);
     }
+  }
+
+  FindingSettings settings_for_findings(const SubjectInfo& info) {
+    FindingSettings settings = finding_settings(subject_, info, options_.out, rerun_command_);
+    settings.shrink = !options_.no_shrink;
+    settings.recover = options_.recover;
+    settings.is_excluded = [this](const std::string& line) {
+      return gate_.would_skip(line) ||
+             (!selection_.exclude.empty() &&
+              Suite({.lines = {line}, .exclude = selection_.exclude}).slots() == 0);
+    };
+    settings.is_known = [this](const Result& result) { return gate_.knows(result); };
+    settings.on_progress = [this](double done) { progress_.show_shrinking(done); };
+    return settings;
   }
 
   // Why the run fails, apart from its cases' verdicts.
@@ -148,13 +178,18 @@ class Reporter : public RunObserver {
 
   void print_summary(const RunEnd& end) const {
     for (const std::string& part :
-         {verdict_table(tally_), known_.list(rerun_command_), failure_list(tally_, rerun_command_),
-          note_list(tally_), gate_.remarks()}) {
+         {finding_list(conclusion_.findings, options_.out), verdict_table(tally_),
+          known_.list(rerun_command_),
+          failure_list(tally_, rerun_command_, !conclusion_.findings.empty()), note_list(tally_),
+          gate_.remarks()}) {
       if (!part.empty()) print(part + "\n");
     }
     print(fmt::format("{} in {}.\n{}{}Results: {}\n", totals(tally_), format_duration(end.seconds),
                       known_.balance(tally_.failed(), gate_.skipped()), describe_rest(end),
                       printable(results_->path())));
+    if (conclusion_.findings.empty()) return;
+    print(fmt::format("{}, listed above: {}\n", count_of(conclusion_.findings.size(), "finding"),
+                      printable(finding_folder(options_.out, ""))));
   }
 
   const SubjectChoice& subject_;
@@ -167,6 +202,8 @@ class Reporter : public RunObserver {
   std::optional<ResultsFile> results_;
   std::optional<JunitFile> junit_;
   std::optional<CaseJournal> journal_;
+  std::optional<Investigation> investigation_;
+  Conclusion conclusion_;
   Tally tally_;
   KnownFailures known_;
   ProgressBar progress_;
@@ -207,7 +244,9 @@ int check_command(const SubjectFlags& flags, const Selection& selection,
     settings.finished = [&](const std::string& line) { return finished.take(line); };
   Reporter reporter(subject, selection, options, gate, finished);
   const auto make_executor = [&] { return make_worker_executor(subject.spec, subject.worker); };
-  return reporter.finish(run_suite(suite, settings, make_executor, reporter, stop));
+  const RunEnd end = run_suite(suite, settings, make_executor, reporter, stop);
+  reporter.find_causes(end, stop);
+  return reporter.finish(end);
 }
 
 }  // namespace opvet

@@ -18,6 +18,7 @@ struct CheckOptions {
   GateFlags gate;
   bool resume = false;
   std::string out = "opvet-out";
+  bool no_shrink = false;
   std::string junit;
   std::string dump_model_dir;
   std::string rerun_command;  // Checks the same subject, once --case is added.

@@ -30,12 +30,17 @@ void Gate::set_entries(std::vector<Expectation> entries) {
   uses_ = std::vector<Use>(index_.entries().size());
 }
 
-bool Gate::skips(const std::string& line) {
-  if (!any_skips_) return false;
+std::optional<size_t> Gate::skipping_entry(const std::string& line) const {
+  if (!any_skips_) return std::nullopt;
   const std::vector<size_t> found =
       index_.find(line, [&](size_t place) { return index_.entries()[place].skips(); });
-  if (!found.empty()) ++uses_[found.front()].skipped;
-  return !found.empty();
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+bool Gate::skips(const std::string& line) {
+  const std::optional<size_t> entry = skipping_entry(line);
+  if (entry) ++uses_[*entry].skipped;
+  return entry.has_value();
 }
 
 bool Gate::knows(const Result& result) const {

@@ -20,9 +20,10 @@ class Gate {
   // case.
   void assume(std::vector<Expectation> shipped);
 
-  // Any thread may call these two.
+  // Any thread may call these three.
   // Whether to leave the case out. Each call that says so counts it as skipped.
   bool skips(const std::string& line);
+  bool would_skip(const std::string& line) const { return skipping_entry(line).has_value(); }
   // Whether the result is a known failure, which needs no second run.
   bool knows(const Result& result) const;
 
@@ -40,6 +41,7 @@ class Gate {
     uint64_t cured = 0;   // Cases that it covers, and that did better.
   };
 
+  std::optional<size_t> skipping_entry(const std::string& line) const;
   void set_entries(std::vector<Expectation> entries);
   bool decline_fails(const Result& result) const;
   void note_cures(const Result& result);

@@ -38,6 +38,13 @@ void ProgressBar::show(double done, double seconds, const Tally& tally) {
   shown_ = true;
 }
 
+void ProgressBar::show_shrinking(double done) {
+  const auto percent = static_cast<int>(done * 100);
+  if (!on_terminal_ || std::exchange(shrinking_percent_, percent) == percent) return;
+  draw(fmt::format("Shrinking the failures: {}%", percent).substr(0, usable_columns()));
+  shown_ = true;
+}
+
 void ProgressBar::hide() {
   if (std::exchange(shown_, false)) draw("");
 }

@@ -15,6 +15,9 @@ class Check : public Command {
     add_selection_flags(command, selection_);
     add_running_flags(command, subject_, options_);
     Group(command, "Running")
+        .toggle("--no-shrink", options_.no_shrink,
+                "Group failures, but do not shrink or explain them");
+    Group(command, "Running")
         .toggle("--resume", options_.resume, "Go on with the run that --out holds, if any");
     add_gate_flags(command, options_.gate);
   }
