@@ -4,12 +4,12 @@
 
 namespace opvet {
 
-const Case& Specimen::test_case() {
+const Case& Exhibit::test_case() {
   if (!case_) case_ = parse_case(line_);
   return *case_;
 }
 
-const Features& Specimen::features(size_t node, bool with_values) {
+const Features& Exhibit::features(size_t node, bool with_values) {
   features_.resize(test_case().nodes.size());
   auto& [features, has_values] = features_[node];
   if (features.empty() || (with_values && !has_values)) {
@@ -19,9 +19,9 @@ const Features& Specimen::features(size_t node, bool with_values) {
   return features;
 }
 
-bool Cause::covers(Specimen& specimen, bool loosely) const {
+bool Cause::covers(Exhibit& exhibit, bool loosely) const {
   if (any_operator) return true;
-  const std::vector<CaseNode>& nodes = specimen.test_case().nodes;
+  const std::vector<CaseNode>& nodes = exhibit.test_case().nodes;
   if (of_graph() && nodes.size() == 1) return false;
   loosely = loosely || (!of_graph() && nodes.size() > 1);
   for (size_t node = 0; node < nodes.size(); ++node) {
@@ -29,7 +29,7 @@ bool Cause::covers(Specimen& specimen, bool loosely) const {
     if (!types.empty() && !types.contains(std::string(name_of(nodes[node].type)))) continue;
     const auto holds = [&](const Term& term) {
       return (loosely && is_about_data(term.feature)) ||
-             term.holds(specimen.features(node, takes_values(term.feature)));
+             term.holds(exhibit.features(node, takes_values(term.feature)));
     };
     if (std::ranges::all_of(condition.terms, holds)) return true;
   }

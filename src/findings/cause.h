@@ -22,10 +22,10 @@ struct Rate {
 };
 
 // A case, and the features of its nodes as far as they are asked for.
-class Specimen {
+class Exhibit {
  public:
-  explicit Specimen(std::string line) : line_(std::move(line)) {}
-  explicit Specimen(Case test_case) : case_(std::move(test_case)) {}
+  explicit Exhibit(std::string line) : line_(std::move(line)) {}
+  explicit Exhibit(Case test_case) : case_(std::move(test_case)) {}
 
   const Case& test_case();
   const Features& features(size_t node, bool with_values);
@@ -76,7 +76,7 @@ struct Cause {
 
   // Whether some node of the case meets the condition. What the condition says of data is passed
   // over if `loosely`, and for nodes whose data other nodes make.
-  bool covers(Specimen& specimen, bool loosely = false) const;
+  bool covers(Exhibit& exhibit, bool loosely = false) const;
 };
 
 // Whether a failure of the values could show in this case at all.

@@ -142,8 +142,8 @@ class Explainer {
     int merit;  // For showing where errors lie.
   };
 
-  Label label_of(Specimen& specimen, const Symptom& symptom) const {
-    const Case& test_case = specimen.test_case();
+  Label label_of(Exhibit& exhibit, const Symptom& symptom) const {
+    const Case& test_case = exhibit.test_case();
     const bool milder = symptom.verdict == Verdict::imprecise && symptom != cause_.symptom;
     if (symptom.verdict == Verdict::pass || (milder && !imprecise_counts_)) {
       return cause_.symptom.of_values() && !shows_values(test_case) ? Label::unknown : Label::no;
@@ -151,15 +151,15 @@ class Explainer {
     if (symptom != cause_.symptom && !milder) return Label::unknown;
     if (cause_.of_graph() && test_case.nodes.size() == 1) return Label::unknown;
     const bool has_another_cause = std::ranges::any_of(known_, [&](const Cause& other) {
-      return other.symptom == symptom && other.covers(specimen) &&
+      return other.symptom == symptom && other.covers(exhibit) &&
              (other.op() != cause_.op() || other.certainty == Cause::kWhen || !other.of_graph());
     });
     return has_another_cause ? Label::unknown : Label::yes;
   }
 
   Label add(const Case& test_case, size_t node, const Symptom& symptom, bool probed) {
-    Specimen specimen(test_case);
-    const Label label = rows_.empty() ? Label::yes : label_of(specimen, symptom);
+    Exhibit exhibit(test_case);
+    const Label label = rows_.empty() ? Label::yes : label_of(exhibit, symptom);
     if (label == Label::unknown) return label;
     const Graph& graph = test_case.blueprint.graph;
     const Tensor& output = graph.tensors[graph.outputs.front()];
@@ -167,7 +167,7 @@ class Explainer {
     int merit = (small ? 100 : 0) + (symptom == cause_.symptom ? 50 : 0) + (probed ? 0 : 2);
     for (const int size : output.shape) merit += std::min(size, 4) - 1;
     if (output.shape.size() > 4) merit -= 10;
-    table_.add(specimen.features(node, true));
+    table_.add(exhibit.features(node, true));
     labels_.push_back(label);
     rows_.push_back({test_case.line, node, probed, small, merit});
     lines_.insert(test_case.line);

@@ -22,11 +22,11 @@ void gather(Gathered& all, const Result& result, std::span<const Cause> causes) 
   if (all.count++ == 0 || rank(result) < rank(all.group.simplest)) all.group.simplest = result;
   if (!is_graph(result)) all.group.operators.insert(result.op);
   if (all.examples.size() < kReruns) all.examples.emplace(result.op + result.type, result.line);
-  Specimen specimen(result.line);
+  Exhibit exhibit(result.line);
   std::set<size_t> near;
   for (const Cause& cause : causes) {
     if (!cause.symptom.of_values() || cause.types.empty()) continue;
-    if (holds_operator(result.op, cause.op()) && cause.covers(specimen, true))
+    if (holds_operator(result.op, cause.op()) && cause.covers(exhibit, true))
       near.insert(cause.finding);
   }
   for (const size_t finding : near) ++all.near_findings[finding];

@@ -41,7 +41,7 @@ Inquiry::Group Inquiry::group_of(const Result& failure) {
   return {symptom_of(failure), is_graph(failure) ? "" : failure.op};
 }
 
-Cause* Inquiry::cause_of(const Result& failure, Specimen& specimen) {
+Cause* Inquiry::cause_of(const Result& failure, Exhibit& exhibit) {
   if (const auto known = examined_.find(failure.line); known != examined_.end()) {
     return &causes_[known->second];
   }
@@ -52,7 +52,7 @@ Cause* Inquiry::cause_of(const Result& failure, Specimen& specimen) {
       continue;
     if (!cause.any_operator && holds_operator(failure.op, cause.op())) {
       const bool unconditional = cause.types.empty() && !cause.of_graph();
-      if (unconditional || cause.covers(specimen)) best = &cause;
+      if (unconditional || cause.covers(exhibit)) best = &cause;
     }
   }
   return best;
@@ -106,8 +106,8 @@ Inquiry::Suspects Inquiry::unexplained() {
     if (groups.size() == kMostGroups && !groups.contains(group)) return;
     std::vector<Result>& kept = groups[group];
     if (kept.size() == room && result.line.size() >= kept.back().line.size()) return;
-    Specimen specimen(result.line);
-    if (cause_of(result, specimen) != nullptr) return;
+    Exhibit exhibit(result.line);
+    if (cause_of(result, exhibit) != nullptr) return;
     kept.insert(std::ranges::upper_bound(kept, rank(result), {}, rank), result);
     if (kept.size() > room) kept.pop_back();
   });
@@ -132,8 +132,8 @@ void Inquiry::examine_all() {
       int& attempts = attempts_[group];
       for (const Result& failure : failures) {
         if (attempts == (group.op.empty() ? kAttemptsOfGraphs : kAttemptsOfOperator)) break;
-        Specimen specimen(failure.line);
-        if (cause_of(failure, specimen) != nullptr) continue;
+        Exhibit exhibit(failure.line);
+        if (cause_of(failure, exhibit) != nullptr) continue;
         // A failure that is likely a known one gets only time that is to spare.
         prober_.begin_cause(suspects.size() - i, findings());
         const bool at_ease = prober_.may_probe() && prober_.has_time();
@@ -183,8 +183,8 @@ void Inquiry::examine(const Result& failure) {
     admit(cause);
   } else {
     const Trail trail = reduce(cause, prober_);
-    Specimen specimen(cause.smallest);
-    Cause* known = cause_of(cause.result, specimen);
+    Exhibit exhibit(cause.smallest);
+    Cause* known = cause_of(cause.result, exhibit);
     if (known != nullptr && known->smallest.nodes.size() == cause.smallest.nodes.size()) {
       examined_[failure.line] = known - causes_.data();
       return;
@@ -249,8 +249,8 @@ void Inquiry::settle_flags() {
 
 void Inquiry::count() {
   evidence_.for_each([&](const Result& result) {
-    Specimen specimen(result.line);
-    Cause* own = is_failure(result.verdict) ? cause_of(result, specimen) : nullptr;
+    Exhibit exhibit(result.line);
+    Cause* own = is_failure(result.verdict) ? cause_of(result, exhibit) : nullptr;
     if (is_failure(result.verdict) && own == nullptr) own = &home_of(result);
     if (own != nullptr) ++own->count;
 
@@ -259,8 +259,8 @@ void Inquiry::count() {
         continue;
       if (cause.of_graph() ? !holds_operator(result.op, cause.op()) : result.op != cause.op())
         continue;
-      if (cause.symptom.of_values() && !shows_values(specimen.test_case())) continue;
-      (cause.covers(specimen) ? cause.run_inside : cause.run_outside).add(own != nullptr);
+      if (cause.symptom.of_values() && !shows_values(exhibit.test_case())) continue;
+      (cause.covers(exhibit) ? cause.run_inside : cause.run_outside).add(own != nullptr);
     }
   });
 }

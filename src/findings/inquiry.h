@@ -29,7 +29,7 @@ class Inquiry {
   using Suspects = std::vector<std::pair<Group, std::vector<Result>>>;
 
   static Group group_of(const Result& failure);
-  Cause* cause_of(const Result& failure, Specimen& specimen);
+  Cause* cause_of(const Result& failure, Exhibit& exhibit);
   Cause* nearest_cause(const Result& failure);
   Cause* catch_all(const Symptom& symptom);
   Cause& home_of(const Result& failure);

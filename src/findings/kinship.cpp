@@ -54,8 +54,8 @@ bool turns_on_data(const Cause& cause) {
 }
 
 bool covers_smallest(const Cause& cause, const Cause& other) {
-  Specimen specimen(other.smallest);
-  return cause.covers(specimen, true);
+  Exhibit exhibit(other.smallest);
+  return cause.covers(exhibit, true);
 }
 
 bool akin_in_one_operator(const Cause& a, const Cause& b) {
