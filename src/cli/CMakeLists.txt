@@ -5,7 +5,7 @@ target_link_libraries(opvet_cli PUBLIC opvet_check CLI11::CLI11)
 # Commands register themselves, so a new one is one new file.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(opvet opvet_main.cpp ${commands})
-target_link_libraries(opvet PRIVATE opvet_cli opvet_bench opvet_model opvet_review)
+target_link_libraries(opvet PRIVATE opvet_cli opvet_bench opvet_model opvet_review opvet_html)
 add_dependencies(opvet opvet-worker)
 
 # Parsing flags takes no time, and CLI11 takes several times as long to compile when optimised.

@@ -69,16 +69,7 @@ std::string grid_cell(const VerdictCounts& counts) {
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
-std::string grid_table(const Rows& rows) {
-  std::map<std::string, size_t> uses;
-  for (const auto& [op, row] : rows) {
-    for (const auto& [type, cell] : *row) ++uses[type];
-  }
-  std::vector<std::string> types;
-  types.reserve(uses.size());
-  for (const auto& [type, count] : uses) types.push_back(type);
-  std::ranges::stable_sort(types, std::greater(), [&](const auto& type) { return uses[type]; });
-
+std::string grid_table(const Rows& rows, const std::vector<std::string>& types) {
   TextTable table = {{"operator"}};
   table[0].insert(table[0].end(), types.begin(), types.end());
   for (const auto& [op, row] : rows) {
@@ -131,7 +122,7 @@ std::string verdict_table(const Tally& tally) {
   size_t cells = 0;
   for (const auto& [op, row] : rows) cells += row->size();
   if (cells == 0) return "";
-  return cells <= kMaxPlainRows ? plain_table(rows) : grid_table(rows);
+  return cells <= kMaxPlainRows ? plain_table(rows) : grid_table(rows, tally.types());
 }
 
 std::string failure_list(const Tally& tally, const std::string& rerun_command, bool only_declined) {

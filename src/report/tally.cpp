@@ -22,15 +22,30 @@ void keep_if_short(std::vector<Result>& examples, const Result& result) {
 
 uint64_t VerdictCounts::total() const { return std::accumulate(begin(), end(), uint64_t{0}); }
 
+std::string row_name(const std::string& op) {
+  const auto operators = std::ranges::count(op, '+') + 1;
+  return operators == 1 ? op : "graphs of " + std::to_string(operators);
+}
+
+std::vector<std::string> Tally::types() const {
+  std::map<std::string, size_t> uses;
+  for (const auto& [op, row] : rows_) {
+    for (const auto& [type, cell] : row) ++uses[type];
+  }
+  std::vector<std::string> types;
+  types.reserve(uses.size());
+  for (const auto& [type, count] : uses) types.push_back(type);
+  std::ranges::stable_sort(types, std::greater(), [&](const auto& type) { return uses[type]; });
+  return types;
+}
+
 void Tally::add(const Result& result, bool failed) {
   if (result.verdict != Verdict::declined) {
     declined_example_.reset();
   } else if (counts_.total() == 0) {
     declined_example_ = result;
   }
-  const auto operators = std::ranges::count(result.op, '+') + 1;
-  Row& row = operators == 1 ? rows_[result.op] : rows_["graphs of " + std::to_string(operators)];
-  Cell& cell = row[result.type];
+  Cell& cell = rows_[row_name(result.op)][result.type];
   ++cell.counts[static_cast<size_t>(result.verdict)];
   ++counts_[static_cast<size_t>(result.verdict)];
   if (failed) {

@@ -18,6 +18,9 @@ struct VerdictCounts : std::array<uint64_t, kVerdictNames.size()> {
   uint64_t total() const;
 };
 
+// The operator's name, or for a graph "graphs of 3".
+std::string row_name(const std::string& op);
+
 // What a summary needs of a run, in memory that does not grow with it. The order in which results
 // come makes no difference.
 class Tally {
@@ -35,6 +38,8 @@ class Tally {
 
   // By operator. Graphs are too many to list, and share a row by their size: "graphs of 3".
   const std::unordered_map<std::string, Row>& rows() const { return rows_; }
+  // Those that the most rows have come first.
+  std::vector<std::string> types() const;
   const VerdictCounts& counts() const { return counts_; }
   uint64_t failed() const { return failed_; }
   // How many cases have each note. Past a limit, new notes count under "others".

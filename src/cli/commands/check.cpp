@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/expectation_flags.h"
+#include "cli/report_flags.h"
 #include "cli/shard_variables.h"
 #include "cli/stop_signals.h"
 
@@ -20,18 +21,22 @@ class Check : public Command {
     Group(command, "Running")
         .toggle("--resume", options_.resume, "Go on with the run that --out holds, if any");
     add_gate_flags(command, options_.gate);
+    add_report_flags(command, reports_);
   }
 
   int run(const char* program, const CLI::App& given) override {
     read_shard_variables(selection_);
     options_.rerun_command = rerun_command(program, given);
-    return check_command(subject_, selection_, options_, catch_stop_signals());
+    return run_and_report(reports_, options_.out, [&] {
+      return check_command(subject_, selection_, options_, catch_stop_signals());
+    });
   }
 
  private:
   SubjectFlags subject_;
   Selection selection_;
   CheckOptions options_;
+  ReportChoice reports_;
 };
 
 const CommandRegistration<Check> kCheck(1, "check", "Judge a subject on generated or given cases");

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/expectation_flags.h"
+#include "cli/report_flags.h"
 #include "review/report_command.h"
 
 namespace opvet {
@@ -17,14 +18,19 @@ class Report : public Command {
               "Add entries for the failures and declines that it does not list");
     Group output(command, "Output");
     output.text("--junit", "FILE", options_.junit, "Write JUnit XML");
+    add_report_flags(command, reports_);
   }
 
   int run(const char* /*program*/, const CLI::App& /*given*/) override {
-    return report_command(options_);
+    ReportFiles files(reports_);
+    const int status = report_command(options_);
+    files.write(options_.paths);
+    return status;
   }
 
  private:
   ReportOptions options_;
+  ReportChoice reports_;
 };
 
 const CommandRegistration<Report> kReport(5, "report", "Sum up a stored run, merging its shards");

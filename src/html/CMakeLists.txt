@@ -1,0 +1,16 @@
+find_package(ZLIB REQUIRED)
+find_library(B64_LIBRARY b64 REQUIRED)
+opvet_module(html USES opvet_support ZLIB::ZLIB ${B64_LIBRARY})
+
+# The page's files become one string literal. A script may use those that come before it.
+file(GLOB page_files page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+foreach(name elements data support cases findings plots benchmarks main)
+  file(READ page/${name}.js part)
+  string(APPEND script "${part}\n")
+endforeach()
+file(READ page/style.css style)
+file(READ page/page.html page)
+string(CONFIGURE "${page}" page @ONLY)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+target_include_directories(opvet_html PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

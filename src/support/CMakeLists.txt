@@ -1,0 +1,1 @@
+opvet_module(support USES opvet_findings opvet_report)
