@@ -81,6 +81,8 @@ void choose_npu(const SubjectFlags& flags, SubjectSpec& spec) {
   // OpenVINO's CPU device, which would otherwise choose bfloat16 where the processor has it.
   spec.options = {{"intel_openvino.graph.-1.graph_backend", "0"},
                   {"intel_openvino.configs_map.INFERENCE_PRECISION_HINT", "\"f32\""}};
+  // The dispatch library loads the compiled model without that hint, so only this keeps it away.
+  setenv("OV_CPU_MAX_ISA", "AVX2", 0);
 }
 
 // Added to the machine's own drivers, where VK_DRIVER_FILES would hide them.

@@ -28,6 +28,10 @@ def test_the_shader_passes_every_scale_case():
     assert run.header["subject"]["adapter"]
 
 
+def test_gcscale_raises_no_false_alarm():
+    found_by_check("gcscale", "--op", "SCALE", "--type", "f16", least_passes=30)
+
+
 def test_opencv_raises_no_false_alarm():
     assert found_by_check("opencv", "--op", "SCALE", least_passes=500)
 

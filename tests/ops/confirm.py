@@ -56,6 +56,7 @@ class Compiled:
         os.environ["VK_DRIVER_FILES"] = str(DEPS / "swiftshader/vk_swiftshader_icd.json")
         api = wheel("options")
         if subject == "npu":
+            os.environ.setdefault("OV_CPU_MAX_ISA", "AVX2")
             vendor = DEPS / "openvino/ai_edge_litert/vendors/intel_openvino"
             folders = {
                 "compiler_plugin_path": str(vendor / "compiler"),

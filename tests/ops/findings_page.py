@@ -12,16 +12,27 @@ INTRODUCTION = """\
 
 `opvet check` finds these in LiteRT 2.5.1 on x86-64. Those of kernel libraries have
 [their own page](plugins-findings.md). Unless an entry says otherwise, it was confirmed without
-opvet's worker or oracle: `tests/ops/confirm.py SUBJECT 'LINE'` runs the model through LiteRT's Python
-API and compares with NumPy. To see one, run `opvet check --subject SUBJECT --case 'LINE'`.
+opvet's worker or oracle: `tests/ops/confirm.py SUBJECT 'LINE'` runs the model through LiteRT's
+Python API and compares with NumPy. To see one, run `opvet check --subject SUBJECT --case 'LINE'`.
 
 `tests/ops/findings_page.py` writes this page from `tests/ops/defects/`, which also holds the
 condition under which each defect strikes.
 
 ## Fixed in the pinned release
 
-**XNNPACK in LiteRT 2.1.6 gets some float convolutions wrong.** `tests/cli/test_verdicts.py` has the
-default run find it there, with `--runtime`.
+**In LiteRT 2.1.6, XNNPACK's convolutions with SAME padding are wrong when the last window ends
+before the input does.** The padding that is due is negative, and wraps round. With `--runtime` at
+that release, the default run finds it.
+
+    CONV_2D f32 in=1x3x3x1 kernel=2x2 stride=3x3 pad=same
+
+## Avoided by default
+
+**Intel's dispatch library drops the precision hint.** On a processor with bfloat16, OpenVINO then
+computes in that, though f32 was asked for: 5.53125 for 5.50859. For the default `npu`, opvet sets
+`OV_CPU_MAX_ISA=AVX2` unless it is set already.
+
+    CONV_2D f32 in=1x6x6x4 out_c=9 kernel=1x2 stride=1x7 pad=same weights=f16 seed=8321
 """
 SECTIONS = {
     "xnnpack": "XNNPACK",

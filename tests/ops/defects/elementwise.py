@@ -38,6 +38,10 @@ def has_constant(node):
     return any(tensor.constant for tensor in node.inputs)
 
 
+def has_huge_data(node):
+    return node.settings.get("data") == "wide" or float(node.settings.get("mag", 1)) >= 1000
+
+
 def may_be_empty(node):
     return node.outputs[0].size == 0 or node.settings.get("resize", "").endswith(",0")
 
@@ -263,6 +267,15 @@ ON_CPU = [
         'Invoking gives "failed to setup XNNPACK runtime".',
         "DEQUANTIZE i8 in=2 in_const=on",
         lambda node: has_constant(node) and node.outputs[0].is_output,
+    ),
+    Defect(
+        ("xnnpack",),
+        ("LOGISTIC",),
+        WRONG,
+        "Float LOGISTIC gives NaN for huge finite inputs.",
+        "Inputs near 1e30 give NaN for 1. Near 1e26 it is right.",
+        "SQUARE f32 in=4 | SQUARE f32 in=@0 | LOGISTIC f32 in=@1 mag=1e7",
+        lambda node: node.type == "f32" and not node.inputs[0].is_input and has_huge_data(node),
     ),
 ]
 

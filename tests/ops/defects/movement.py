@@ -1,6 +1,6 @@
 import numpy as np
 
-from defects import KERNELS, Defect
+from defects import ANY_OPERATOR, KERNELS, Defect
 
 XNNPACK = ("xnnpack",)
 DAMAGE = ("crash", "hang", "wrong", "unstable")
@@ -206,5 +206,18 @@ DEFECTS = [
         "though the table is packed without gaps.",
         "EMBEDDING_LOOKUP f32 ids=8 table=4x3 weights=i4",
         lambda node: node.inputs[1].type == "i4" and has_odd_slices(node.inputs[1].shape, 0),
+    ),
+    Defect(
+        KERNELS,
+        ANY_OPERATOR,
+        ("wrong",),
+        "CompiledModel fails on an output that the kernels allocate while they run.",
+        "That follows a node whose shape is known only then, such as a SLICE along an open axis. "
+        "With buffers in host memory, a run can report success and leave the output unwritten, and "
+        'the next stops with "Failed to set custom allocation for output" (`confirm.py compiled`). '
+        "The Interpreter computes the same model rightly.",
+        "SLICE f32 in=3x3x1 begin=0,0,0 size=-1,-1,-1 | SLICE f32 in=@0 begin=1,0,0 size=-1,-1,-1 "
+        "resize=0,2,2",
+        says="(?s)(left unwritten|has shape).*([Cc]ustom allocation|!= kTfLiteCustom)",
     ),
 ]

@@ -97,4 +97,16 @@ DEFECTS = [
         "SOFTMAX i8 in=20488 equal=on out_i16=on",
         lambda node: node.type in ("i8", "u8") and max(row_lengths(node)) >= 4096,
     ),
+    Defect(
+        ("reference",),
+        ("SOFTMAX",),
+        ("crash",),
+        "An 8-bit SOFTMAX aborts the process when beta times the input's scale is below 2^-26.",
+        "The process ends with SIGABRT while the model is prepared. `PreprocessSoftmaxScaling` "
+        "checks that its multiplier is above 1.",
+        "SOFTMAX i8 in=8 mag=1e-7",
+        lambda node: (
+            node.type in ("i8", "u8") and node.options.beta * node.inputs[0].scale <= 2**-26
+        ),
+    ),
 ]
