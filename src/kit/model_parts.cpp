@@ -112,6 +112,7 @@ Case build_case(const Operator& op, const ModelParts& parts) {
       if (part.use == Part::kOutput) {
         given_shapes.push_back(tensor.shape);
         outputs.push_back(builder.output(tensor.type, {}, tensor.quantization));
+        builder.tensor(outputs.back()).shape = tensor.shape;  // Some operators go by it.
       } else if (part.use == Part::kAbsent) {
         builder.input(kAbsent);
       } else {
@@ -173,7 +174,8 @@ void choose_inputs(const ModelParts& parts, bool has_line, Blueprint& blueprint)
   }
 }
 
-Case with_name(const ModelParts& parts, FunctionRef<void(Case&)> complete) {
+// Builds the case and completes it. Errors name the operator.
+Case case_of(const ModelParts& parts, FunctionRef<void(Case&)> complete) {
   const Operator& op = operator_of(parts);
   try {
     Case built = build_case(op, parts);
@@ -184,7 +186,8 @@ Case with_name(const ModelParts& parts, FunctionRef<void(Case&)> complete) {
   }
 }
 
-void prepare_to_judge(const ModelParts& parts, Case& built) {
+// False if no case line has the model's form.
+bool prepare_to_judge(const ModelParts& parts, Case& built) {
   const Graph& graph = built.blueprint.graph;
   if (const auto reason = why_not_covered(graph, graph.nodes.front())) {
     fail("the oracle cannot judge it: {}", *reason);
@@ -197,17 +200,21 @@ void prepare_to_judge(const ModelParts& parts, Case& built) {
     copy_fills(parse_case(layer.line), built.blueprint);
   }
   choose_inputs(parts, !layer.line.empty(), built.blueprint);
+  return !layer.line.empty();
 }
 
 }  // namespace
 
 CheckResult check_model(const ModelParts& parts, const Declarations& declarations,
                         TfLiteDelegate* delegate) {
+  bool has_line = false;
   const auto make_case = [&] {
-    return with_name(parts, [&](Case& built) { prepare_to_judge(parts, built); });
+    return case_of(parts, [&](Case& built) { has_line = prepare_to_judge(parts, built); });
   };
   CheckResult result = check_in_process(make_case, declarations, delegate);
-  if (result.status == CheckResult::kFailed && result.verdict != "invalid") {
+  if (!has_line) {
+    result.message = result.message.substr(0, result.message.rfind("\n  rerun: "));
+  } else if (result.status == CheckResult::kFailed && result.verdict != "invalid") {
     result.message += "\n  The line gives this model's form, with other constants and inputs.";
   }
   return result;
@@ -215,7 +222,7 @@ CheckResult check_model(const ModelParts& parts, const Declarations& declaration
 
 std::vector<uint8_t> build_model(const ModelParts& parts, std::string& error) {
   try {
-    return tflite_form(with_name(parts, [](Case&) {}).blueprint.graph);
+    return tflite_form(case_of(parts, [](Case&) {}).blueprint.graph);
   } catch (const std::exception& failure) {
     error = printable(failure.what());
     return {};

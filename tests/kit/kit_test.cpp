@@ -21,8 +21,8 @@ void TfLiteModelDelete(void* model);
 namespace opvet {
 namespace {
 
-enum Type : int { kFloat32 = 1, kInt32 = 2, kInt8 = 9 };
-enum Builtin : int { kAdd = 0, kConcatenation = 2, kConv2d = 3, kReshape = 22, kLog = 73 };
+enum Type : int { kFloat32 = 1, kInt32 = 2 };
+enum Builtin : int { kAdd = 0, kConv2d = 3, kReshape = 22, kLog = 73 };
 enum Padding : int { kUnknown, kSame, kValid };
 enum Activation : int { kNone, kRelu, kReluN1To1, kRelu6 };
 
@@ -245,6 +245,16 @@ TEST_F(Kit, BuilderTakesFieldsScalesAndSeveralOutputs) {
              .AddOutput(kFloat32, {2, 3})
              .AddOperator("SPLIT")
              .Check(xnnpack()));
+}
+
+TEST_F(Kit, BuilderTakesAnOutputShapeThatIsFree) {
+  EXPECT_EQ(SingleOpModelBuilder()
+                .AddInput(kFloat32, {3})
+                .AddOutput(kFloat32, {2, 3})
+                .AddOperator("STABLEHLO_BROADCAST_IN_DIM", "axes=1")
+                .Check(xnnpack())
+                .line,
+            "STABLEHLO_BROADCAST_IN_DIM f32 in=3 axes=1 shape=2x3");
 }
 
 TEST_F(Kit, BuilderFeedsAnOperatorItsDomain) {
