@@ -49,10 +49,11 @@ class Tester {
     if (result.status == CheckResult::kSkipped) GTEST_SKIP() << result.message;
   }
 
- protected:
-  const Declarations& declarations() const { return declarations_; }
-
  private:
+  friend Self;
+  Tester() = default;
+
+  const Declarations& declarations() const { return declarations_; }
   Self& self() { return static_cast<Self&>(*this); }
 
   Declarations declarations_;
