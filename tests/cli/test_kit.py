@@ -112,6 +112,31 @@ def test_a_wedged_device_fails_the_rest():
     assert "wedged since the case 'NEG f32" in run.stderr
 
 
+def test_with_expectations_a_test_fails_only_on_news():
+    subject = faulty(fault="wrong_value", op="ABS", decline="SQUARE")
+    arguments = *subject, "--gtest_filter=ABS.f32:NEG.f32:SQUARE.f32", "--filter=seed=[0-9]*7$"
+    Path("known.txt").write_text("wrong: ABS\nskip: NEG\ndeclined: SQUARE\n")
+    run = Run(COMPAT, *arguments, "--expectations=known.txt")
+    assert run.status == 0
+    assert run.outcomes == {"ABS.f32": "passed", "NEG.f32": "skipped", "SQUARE.f32": "skipped"}
+    assert "Known defects" in run.stdout
+
+    Path("known.txt").write_text("wrong: NEG\n")
+    run = Run(COMPAT, *arguments, "--expectations=known.txt")
+    assert run.outcomes == {"ABS.f32": "failed", "NEG.f32": "passed", "SQUARE.f32": "failed"}
+    assert "Fixed" in run.stdout
+
+    Path("allowlist.txt").write_text("SQUARE .*\n")
+    run = Run(COMPAT, *arguments, "--acceleration_test_config_path=allowlist.txt")
+    assert run.outcomes["SQUARE.f32"] == "failed"
+
+
+def test_the_shipped_expectations_apply():
+    assert Run(COMPAT, "--gtest_filter=SUM.f32").outcomes == {"SUM.f32": "passed"}
+    run = Run(COMPAT, "--gtest_filter=SUM.f32", "--no-expectations")
+    assert run.outcomes == {"SUM.f32": "failed"}
+
+
 def test_shards_split_the_tests():
     arguments = sample(), "--gtest_filter=MUL.*", "--filter=seed=[0-9]*7$"
     whole = Run(COMPAT, *arguments)
@@ -146,6 +171,7 @@ def test_an_interrupt_leaves_no_worker():
     [
         ("--stable_delegate_settings_file=missing.json", "missing.json"),
         ("--external_delegate_path=./missing.so", "cannot load the delegate"),
+        ("--expectations=missing.txt", "missing.txt"),
         ("--op=CONV", "unknown operator"),
         ("--filter=nothing", "no case matches"),
         ("--unknown", "--unknown"),

@@ -34,33 +34,37 @@ std::vector<CaseGroup> group_cases(const Suite& suite) {
 }
 
 GroupRun::GroupRun(const Suite& suite, const std::vector<const CaseGroup*>& groups,
-                   const SubjectChoice& subject, RunSettings settings, bool require_full_delegation,
-                   std::atomic<bool>& stop)
+                   const SubjectChoice& subject, const Selection& selection,
+                   const CheckOptions& options, std::atomic<bool>& stop)
     : suite_(suite),
-      settings_(std::move(settings)),
-      require_full_delegation_(require_full_delegation),
+      subject_(subject),
+      selection_(selection),
+      gate_(options.gate, options.require_full_delegation),
+      settings_(run_settings(subject, selection, options, gate_)),
       stop_(stop) {
+  settings_.may_give_up = false;  // One operator's crashes must not end the other tests.
+  settings_.skips = [this](const std::string& line) { return skips(line); };
   progress_.reserve(groups.size());
   for (const CaseGroup* group : groups) {
     progress_.push_back({group, group->slots.size()});
     for (const size_t slot : group->slots) places_.push_back({slot, &progress_.back()});
   }
-  thread_ = std::async(std::launch::async, [this, &subject] { run(subject); });
+  thread_ = std::async(std::launch::async, [this] { run(); });
 
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return subject_ || end_; });
-  if (subject_) return;
+  changed_.wait(lock, [&] { return info_ || end_; });
+  if (info_) return;
   if (end_->kind == RunEnd::kInterrupted) throw Interrupted();
   throw Error(end_->cause);
 }
 
 GroupRun::~GroupRun() { finish(); }
 
-void GroupRun::run(const SubjectChoice& subject) {
+void GroupRun::run() {
   RunEnd end;
   try {
     const Suite ordered(places_.size(), [&](size_t position) { return draw(places_[position]); });
-    const auto make_executor = [&] { return make_worker_executor(subject.spec, subject.worker); };
+    const auto make_executor = [&] { return make_worker_executor(subject_.spec, subject_.worker); };
     end = run_suite(ordered, settings_, make_executor, *this, stop_);
   } catch (const std::exception& error) {
     end = {.kind = RunEnd::kBroken, .cause = error.what()};
@@ -89,25 +93,39 @@ std::optional<Case> GroupRun::draw(Place& place) {
   return test_case;
 }
 
+GroupRun::Progress& GroupRun::take_running(const std::string& line) {
+  const auto entry = running_.extract(line);
+  require(!entry.empty(), "internal: no test holds the case '{}'", line);
+  return *entry.mapped();
+}
+
+bool GroupRun::skips(const std::string& line) {
+  if (!gate_.skips(line)) return false;
+  const std::lock_guard lock(mutex_);
+  Progress& progress = take_running(line);
+  ++progress.outcome.skipped;
+  settle_one(progress);
+  return true;
+}
+
 void GroupRun::settle_one(Progress& progress) {
   if (--progress.unsettled == 0) changed_.notify_all();
 }
 
 void GroupRun::on_start(const SubjectInfo& subject) {
   const std::lock_guard lock(mutex_);
-  subject_ = subject;
+  assume_shipped(gate_, subject_, subject, selection_);
+  info_ = subject;
   changed_.notify_all();
 }
 
 void GroupRun::on_result(const Result& result) {
   const std::lock_guard lock(mutex_);
-  const auto entry = running_.extract(result.line);
-  require(!entry.empty(), "internal: no test holds the case '{}'", result.line);
-  Progress& progress = *entry.mapped();
-  const bool failed = is_failure(result.verdict) ||
-                      (result.verdict == Verdict::declined && require_full_delegation_);
-  progress.outcome.tally.add(result, failed);
-  progress.deaths += failed && is_death(result.verdict);
+  Progress& progress = take_running(result.line);
+  const Ruling ruling = gate_.judge(result);
+  progress.outcome.tally.add(result, ruling.fails);
+  progress.outcome.known.add(result, ruling);
+  progress.deaths += ruling.fails && is_death(result.verdict);
   settle_one(progress);
 }
 

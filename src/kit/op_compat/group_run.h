@@ -5,8 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "check/check_command.h"
-#include "check/run.h"
+#include "check/run_choice.h"
 #include "report/tally.h"
 
 namespace opvet {
@@ -23,6 +22,8 @@ std::vector<CaseGroup> group_cases(const Suite& suite);
 
 struct GroupOutcome {
   Tally tally;
+  KnownFailures known;
+  uint64_t skipped = 0;           // By the expectations.
   uint64_t abandoned = 0;         // Cases left out because earlier ones kept killing the worker.
   std::optional<RunEnd> cut_off;  // Set if the run ended before the group did.
 };
@@ -34,14 +35,16 @@ class GroupRun : private RunObserver {
   // The arguments must outlive it. Returns once the subject is open; throws Error or Interrupted if
   // it does not open.
   GroupRun(const Suite& suite, const std::vector<const CaseGroup*>& groups,
-           const SubjectChoice& subject, RunSettings settings, bool require_full_delegation,
+           const SubjectChoice& subject, const Selection& selection, const CheckOptions& options,
            std::atomic<bool>& stop);
   ~GroupRun() override;
 
-  const SubjectInfo& subject() const { return *subject_; }
+  const SubjectInfo& subject() const { return *info_; }
   GroupOutcome wait_for(const CaseGroup& group);
   // Waits until the workers are gone. If some group is unfinished, it stops the run first.
   RunEnd finish();
+  // After that: what the expectations skipped, and which of them look fixed.
+  std::string remarks() const { return gate_.remarks(); }
 
  private:
   struct Progress {
@@ -58,16 +61,20 @@ class GroupRun : private RunObserver {
     Fate fate = kUndrawn;
   };
 
-  void run(const SubjectChoice& subject);
+  void run();
   std::optional<Case> draw(Place& place);
+  Progress& take_running(const std::string& line);
+  bool skips(const std::string& line);
   void settle_one(Progress& progress);
   void on_start(const SubjectInfo& subject) override;
   void on_result(const Result& result) override;
   void on_notice(const std::string& text) override;
 
   const Suite& suite_;
-  const RunSettings settings_;
-  const bool require_full_delegation_;
+  const SubjectChoice& subject_;
+  const Selection& selection_;
+  Gate gate_;
+  RunSettings settings_;
   std::atomic<bool>& stop_;
 
   std::mutex mutex_;  // Guards all below but the thread.
@@ -75,7 +82,7 @@ class GroupRun : private RunObserver {
   std::vector<Progress> progress_;
   std::vector<Place> places_;
   std::unordered_multimap<std::string, Progress*> running_;  // By case line.
-  std::optional<SubjectInfo> subject_;
+  std::optional<SubjectInfo> info_;
   std::optional<RunEnd> end_;
   std::future<void> thread_;
 };

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "check/exit_status.h"
-#include "check/installation.h"
 #include "cli/common_flags.h"
+#include "cli/expectation_flags.h"
 #include "cli/stop_signals.h"
 #include "kit/op_compat/group_run.h"
 #include "report/escape.h"
@@ -25,7 +25,7 @@ int refuse(const std::string& cause) {
 
 bool narrows(const Selection& selection) {
   return !selection.lines.empty() || !selection.operators.empty() || !selection.types.empty() ||
-         !selection.filter.empty();
+         !selection.filter.empty() || selection.shard_count > 1;
 }
 
 // Has a test for each group of cases. Only once an iteration starts is it known which tests
@@ -35,10 +35,10 @@ class Program : public testing::EmptyTestEventListener {
   Program(const SubjectFlags& flags, const Selection& selection, CheckOptions options)
       : flags_(flags),
         options_(std::move(options)),
-        narrowed_(narrows(selection)),
+        selection_(selection),
         suite_(selection),
         groups_(group_cases(suite_)) {
-    if (groups_.empty()) require_cases(suite_, 1);
+    if (groups_.empty()) require_selected(selection);
     for (const CaseGroup& group : groups_) {
       const testing::TestInfo* test = testing::RegisterTest(
           group.op.c_str(), group.type.c_str(), nullptr, nullptr, "op_compat_test", 0,
@@ -70,7 +70,7 @@ class Program : public testing::EmptyTestEventListener {
       }
     }
     if (chosen.empty()) return;
-    must_accept_ = !narrowed_ && chosen.size() == groups_.size();
+    must_accept_ = !narrows(selection_) && chosen.size() == groups_.size();
     // GoogleTest has no way to give up here, and its XML would call tests that never ran passed.
     try {
       start(chosen);
@@ -83,15 +83,7 @@ class Program : public testing::EmptyTestEventListener {
 
   void start(const std::vector<const CaseGroup*>& chosen) {
     if (!subject_) subject_ = choose_subject(flags_, &stop_);
-    const bool parallel = subject_->on_cpu() && options_.recover.empty();
-    const RunSettings settings{.profile = subject_->profile,
-                               .jobs = options_.jobs.value_or(parallel ? usable_cores() : 1),
-                               .recover = options_.recover,
-                               .dump_model_dir = options_.dump_model_dir,
-                               .for_plugin = subject_->spec.kind == SubjectKind::plugin,
-                               // One operator's crashes must not end the other tests.
-                               .may_give_up = false};
-    run_.emplace(suite_, chosen, *subject_, settings, options_.require_full_delegation, stop_);
+    run_.emplace(suite_, chosen, *subject_, selection_, options_, stop_);
     std::printf("Subject: %s\n", printable(describe(run_->subject())).c_str());
   }
 
@@ -106,30 +98,35 @@ class Program : public testing::EmptyTestEventListener {
       testing::Test::RecordProperty(std::string(kVerdictNames[i]),
                                     std::to_string(tally.counts()[i]));
     }
-    must_accept_ &= tally.accepted_nothing();
+    must_accept_ &= tally.counts().of(Verdict::declined) == tally.counts().total();
 
     std::string summary = totals(tally);
     if (outcome.abandoned != 0) {
       summary += fmt::format("; {} not run after so many deaths", outcome.abandoned);
     }
+    const std::string balance = outcome.known.balance(tally.failed(), outcome.skipped);
     if (tally.failed() != 0) {
-      ADD_FAILURE_AT(nullptr, -1) << summary << "\n" << failure_list(tally, options_.rerun_command);
+      ADD_FAILURE_AT(nullptr, -1) << summary << "\n"
+                                  << balance << failure_list(tally, options_.rerun_command);
     }
     if (outcome.cut_off) {
       ADD_FAILURE_AT(nullptr, -1) << "not finished: " << printable(outcome.cut_off->cause);
     }
     if (testing::Test::HasFailure()) return;
+    if (tally.counts().total() == 0) GTEST_SKIP() << balance;
     if (const std::optional<Result>& example = tally.declined_example()) {
       GTEST_SKIP() << summary << ", such as '" << example->line
                    << "': " << printable(example->reason);
     }
-    if (!GTEST_FLAG_GET(brief)) std::printf("%s\n", summary.c_str());
+    if (GTEST_FLAG_GET(brief)) return;
+    std::printf("%s\n%s", summary.c_str(), outcome.known.list(options_.rerun_command).c_str());
   }
 
   // This comes before GoogleTest's summary and XML.
   void OnTestIterationEnd(const testing::UnitTest& /*tests*/, int /*iteration*/) override {
     if (!run_) return;
     const RunEnd end = run_->finish();
+    std::fputs(run_->remarks().c_str(), stdout);
     run_.reset();
     stop_ = false;
     raise_caught_signal();
@@ -146,7 +143,7 @@ class Program : public testing::EmptyTestEventListener {
 
   SubjectFlags flags_;
   CheckOptions options_;
-  bool narrowed_;
+  Selection selection_;
   Suite suite_;
   std::vector<CaseGroup> groups_;
   std::map<const testing::TestInfo*, const CaseGroup*> group_of_;
@@ -168,6 +165,7 @@ int run(int argc, char** argv) {
   add_profile_flags(*app, flags, options.require_full_delegation);
   add_selection_flags(*app, selection);
   add_worker_flags(*app, options);
+  add_gate_flags(*app, options.gate);
   if (!parse_flags(*app, argc, argv)) return kExitPassed;
   options.rerun_command = shell_quoted(argv[0]) + verdict_flags(*app);
 
