@@ -5,12 +5,9 @@
 #include <cstdio>
 
 #include "check/exit_status.h"
-#include "check/installation.h"
 #include "check/results_header.h"
 #include "check/resumption.h"
-#include "check/run.h"
-#include "expectations/gate.h"
-#include "expectations/shipped.h"
+#include "check/run_choice.h"
 #include "findings/investigation.h"
 #include "graph/error.h"
 #include "report/escape.h"
@@ -57,8 +54,7 @@ class Reporter : public RunObserver {
                        shell_quoted(rerun_folder(options.out))) {}
 
   void on_start(const SubjectInfo& info) override {
-    // A case that the user names is there to show its failure.
-    if (selection_.lines.empty()) gate_.assume(shipped_expectations(subject_, info));
+    assume_shipped(gate_, subject_, info, selection_);
     const JsonObject header = results_header(subject_, info, selection_)
                                   .add("rerun", options_.rerun_command)
                                   .add("require_full_delegation", options_.require_full_delegation);
@@ -220,26 +216,9 @@ int check_command(const SubjectFlags& flags, const Selection& selection,
 
   Gate gate(options.gate, options.require_full_delegation);
   FinishedCases finished;
-  if (selection.shard_count > 1 && count_cases(suite, 1) == 0) {
-    Selection whole = selection;
-    whole.shard = 0;
-    whole.shard_count = 1;
-    require_cases(Suite(whole), 1);
-  }
+  if (selection.shard_count > 1 && count_cases(suite, 1) == 0) require_selected(selection);
 
-  const bool parallel = subject.on_cpu() && options.recover.empty();
-  RunSettings settings{.profile = subject.profile,
-                       .jobs = options.jobs.value_or(parallel ? usable_cores() : 1),
-                       .time_budget_seconds = options.time_budget_seconds,
-                       .recover = options.recover,
-                       .dump_model_dir = options.dump_model_dir,
-                       .for_plugin = subject.spec.kind == SubjectKind::plugin,
-                       .rerun_failures = !subject.worker.debug,
-                       .may_give_up = selection.lines.empty(),
-                       .start_slowly = options.resume,
-                       .may_be_empty = selection.shard_count > 1};
-  settings.skips = [&](const std::string& line) { return gate.skips(line); };
-  settings.knows = [&](const Result& result) { return gate.knows(result); };
+  RunSettings settings = run_settings(subject, selection, options, gate);
   if (options.resume)
     settings.finished = [&](const std::string& line) { return finished.take(line); };
   Reporter reporter(subject, selection, options, gate, finished);
