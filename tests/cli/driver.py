@@ -43,8 +43,11 @@ def read_results() -> list[dict[str, Any]]:
     return [json.loads(line, parse_constant=refuse) for line in RESULTS.read_bytes().splitlines()]
 
 
-def start(*arguments: object, **options: Any) -> subprocess.Popen[str]:
+def start(*arguments: object, shrink: bool = False, **options: Any) -> subprocess.Popen[str]:
+    """Probes take time and show in a delegate's log, so `check` shrinks only on request."""
     command = [str(word) for word in (OPVET, *arguments)]
+    if command[1:2] == ["check"] and not shrink and "--no-shrink" not in command:
+        command.insert(2, "--no-shrink")
     streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     return subprocess.Popen(command, text=True, start_new_session=True, **streams)
 

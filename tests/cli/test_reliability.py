@@ -56,7 +56,7 @@ def test_one_job_never_has_two_workers():
     subject = faulty(fault="wrong_value", op="EXP", lock_file="lock", log_file="log")
     run = opvet("check", *subject, *cases(*["LOGISTIC", "EXP"] * 5))
     assert run.verdicts == {"pass": 5, "wrong": 5}
-    assert len(events("log", "create")) == 6, "one worker, and one more for each failure"
+    assert len(events("log", "create")) == 7, "one worker, one for each failure, one for outputs"
     assert not events("log", "locked_out")
 
 

@@ -42,7 +42,7 @@ def test_only_the_faulty_case_is_blamed(options, verdict, members):
     assert run.verdicts == {"pass": 3, verdict: 1}
     [failure] = [result for result in run.results if result["op"] == "TANH"]
     assert failure.items() >= ({"verdict": verdict} | members).items()
-    assert f"TANH f32: 1 {verdict} of 1 case" in run.stdout
+    assert f"(1 case)\n  smallest: {failure['case']}\n    {verdict}: " in run.stdout
 
 
 def test_the_flag_that_imprecise_names_makes_it_pass():
