@@ -1,9 +1,9 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # cache_precompiled.sh ccache COMPILER ARGUMENTS...
 #
 # Lets build folders share objects. g++ never writes the same precompiled header twice, so ccache is
 # given a checksum of the headers in it.
-set -eu
+set -euo pipefail
 export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
 
 output='' previous=''
