@@ -1,8 +1,10 @@
-// An external delegate that runs the runtime's own kernels with one planted fault, which the option
-// `fault` names. Without the option it plants none.
+// An external delegate that runs the runtime's own kernels with the planted faults that the
+// option `fault` names, with commas between. Without the option it plants none.
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <string>
 
 #include "fault.h"
@@ -33,41 +35,50 @@ Status fail(const Node& node) {
 
 class MutationDelegate : public wrapper::WrappingDelegate {
  public:
-  explicit MutationDelegate(const Fault& fault) : fault_(fault) {}
+  explicit MutationDelegate(Faults faults) : faults_(std::move(faults)) {}
 
  private:
   using Kind = Effect::Kind;
 
-  bool strikes(Node& node, Kind kind) const {
-    return fault_.effect.kind == kind && is_one_of(&node, fault_.operators) && fault_.strikes(node);
+  // Whether a fault of that kind strikes. Those that do make their change, if they have one.
+  bool strike(Node& node, Kind kind) const {
+    bool struck = false;
+    for (const Fault& fault : faults_) {
+      if (fault.effect.kind != kind || !is_one_of(&node, fault.operators) || !fault.strikes(node)) {
+        continue;
+      }
+      std::fputs("a planted fault struck\n", stderr);  // score.py finds it in the case's log.
+      if (fault.effect.change != nullptr) fault.effect.change(node);
+      struck = true;
+    }
+    return struck;
   }
 
   Status prepare(Node& node) override {
-    if (strikes(node, Kind::misreads)) fault_.effect.change(node);
+    strike(node, Kind::misreads);
     const Status status = node.prepare_kernel();
-    return status == Status::kOk && strikes(node, Kind::fails_to_prepare) ? fail(node) : status;
+    return status == Status::kOk && strike(node, Kind::fails_to_prepare) ? fail(node) : status;
   }
 
   Status invoke(Node& node) override {
-    if (strikes(node, Kind::skips)) return Status::kOk;
-    if (strikes(node, Kind::fails_to_invoke)) return fail(node);
-    if (strikes(node, Kind::crashes)) std::raise(SIGSEGV);
-    while (strikes(node, Kind::hangs)) pause();
+    if (strike(node, Kind::skips)) return Status::kOk;
+    if (strike(node, Kind::fails_to_invoke)) return fail(node);
+    if (strike(node, Kind::crashes)) std::raise(SIGSEGV);
+    while (strike(node, Kind::hangs)) pause();
 
     const bool has_data = !has_empty_input(node);
-    if (strikes(node, Kind::misreads) || (has_data && strikes(node, Kind::feeds))) {
-      fault_.effect.change(node);
-    }
+    strike(node, Kind::misreads);
+    if (has_data) strike(node, Kind::feeds);
     const Status status = node.invoke_kernel();
     // An output that the runtime folded to a constant is not written again, so changes would pile
     // up.
     const bool wrote =
         status == Status::kOk && node.output().size() > 0 && !node.output().is_constant();
-    if (has_data && wrote && strikes(node, Kind::rewrites)) fault_.effect.change(node);
+    if (has_data && wrote) strike(node, Kind::rewrites);
     return status;
   }
 
-  Fault fault_;
+  Faults faults_;
 };
 
 }  // namespace
@@ -79,8 +90,13 @@ tflite::Delegate* tflite_plugin_create_delegate(const char* const* keys, const c
                                                 tflite::ErrorReporter report_error) {
   if (count == 0) return (new wrapper::WrappingDelegate)->abi();
   if (count == 1 && std::string_view(keys[0]) == "fault") {
-    for (const Fault& fault : all_faults()) {
-      if (fault.name == values[0]) return (new MutationDelegate(fault))->abi();
+    const std::string names = std::string(",") + values[0] + ",";
+    Faults faults = all_faults();
+    std::erase_if(faults, [&](const Fault& fault) {
+      return names.find("," + std::string(fault.name) + ",") == std::string::npos;
+    });
+    if (faults.size() + 1 == std::ranges::count(names, ',')) {
+      return (new MutationDelegate(std::move(faults)))->abi();
     }
   }
   if (report_error != nullptr) report_error("the only option is fault:NAME; see score.py --list");

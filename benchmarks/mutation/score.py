@@ -1,31 +1,27 @@
 #!/usr/bin/env python3
-"""Counts how many planted faults the default `opvet check` catches.
+"""Counts the planted faults that the default `opvet check` catches, and scores its findings.
 
-Each fault is run on the cases of its own operators, which are the cases that a whole run has for
-them. It is caught when a case fails that does not fail with the same delegate and no fault: the
-delegate runs the runtime's kernels, which have defects of their own.
+README.md gives the method.
 """
 
 import argparse
-import contextlib
 import ctypes
-import json
-import signal
+import itertools
+import random
+import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-NOT_FAILURES = {"pass", "declined"}
-POLL_SECONDS = 0.02
+from conditions import Agreement, agreement
+from runs import CheckError, Run, Runner
 
-
-class CheckError(Exception):
-    """`opvet check` could not make its run, so there is nothing to score."""
+HELD_OUT_CASES = 2000
+ENOUGH_HELD_OUT_FAILURES = 5
 
 
 @dataclass(frozen=True)
@@ -37,13 +33,10 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Result:
-    case: str
-    verdict: str
-
-    @property
-    def failed(self) -> bool:
-        return self.verdict not in NOT_FAILURES
+class Score:
+    faults: tuple[Fault, ...]  # Planted together.
+    run: Run
+    agreement: Agreement | None = None
 
 
 def planted_faults(library: Path) -> list[Fault]:
@@ -53,93 +46,83 @@ def planted_faults(library: Path) -> list[Fault]:
     return [Fault(name, kind, tuple(ops.split()), story) for name, kind, ops, story in rows]
 
 
-def follow(path: Path, process: subprocess.Popen[bytes]) -> Generator[bytes, None, None]:
-    """Yields the whole lines of a file as the process writes them, until it has ended."""
-    while not path.exists():
-        if process.poll() is not None and not path.exists():
-            return
-        time.sleep(POLL_SECONDS)
-    with path.open("rb") as file:
-        partial = b""
-        while True:
-            ended = process.poll() is not None
-            *lines, partial = (partial + file.read()).split(b"\n")
-            yield from lines
-            if ended:
-                return
-            time.sleep(POLL_SECONDS)
-
-
-def check(command: Sequence[str]) -> Generator[Result, None, None]:
-    """Yields a run's results as they come. Closing the generator stops the run."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as messages:
-        out = Path(folder, "out")
-        with subprocess.Popen(
-            [*command, "--out", str(out)], stdout=subprocess.DEVNULL, stderr=messages
-        ) as process:
-            try:
-                for line in follow(out / "results.jsonl", process):
-                    record = json.loads(line)
-                    if "verdict" in record:
-                        yield Result(record["case"], record["verdict"])
-            finally:
-                process.send_signal(signal.SIGINT)
-        if process.returncode not in (0, 1):
-            messages.seek(0)
-            cause = messages.read().decode(errors="replace").strip()[-500:]
-            raise CheckError(f"opvet check ended with status {process.returncode}: {cause}")
-
-
+@dataclass(frozen=True)
 class Scorer:
-    def __init__(self, command: Sequence[str]) -> None:
-        self.command = command
-        self.baselines: dict[str, set[str]] = {}
+    runner: Runner
+    describer: Path
+    seed: int
+    most_cases: int | None
 
-    def baseline_failures(self, operator: str) -> set[str]:
-        """The operator's cases that fail without a fault. They are run once."""
-        if operator not in self.baselines:
-            results = check([*self.command, "--op", operator])
-            self.baselines[operator] = {result.case for result in results if result.failed}
-        return self.baselines[operator]
+    def run(
+        self, faults: Sequence[Fault], seed: int, most: int | None, enough: int, *flags: str
+    ) -> Run:
+        """On the first `most` cases, or on all if those have not `enough` failures."""
+        flags += ("--external_delegate_options", "fault:" + ",".join(f.name for f in faults))
+        if any(fault.name.endswith("_hangs") for fault in faults):
+            flags += ("--timeout", "1")
+        lines = self.runner.sound_cases(faults[0].operators, seed, most)
+        run = self.runner.check(lines, *flags)
+        if run.failures >= enough:
+            return run
+        all_lines = self.runner.sound_cases(faults[0].operators, seed, None)
+        return run if all_lines == lines else self.runner.check(all_lines, *flags)
 
-    def first_catch(self, fault: Fault) -> Result | None:
-        planted = ["--external_delegate_options", f"fault:{fault.name}"]
-        for operator in fault.operators:
-            known = self.baseline_failures(operator)
-            with contextlib.closing(check([*self.command, *planted, "--op", operator])) as results:
-                for result in results:
-                    if result.failed and result.case not in known:
-                        return result
-        return None
-
-
-def score(faults: Sequence[Fault], scorer: Scorer) -> list[Fault]:
-    """Prints a line for each fault, and returns those that were not caught."""
-    missed = []
-    for fault in faults:
+    def score(self, faults: tuple[Fault, ...]) -> Score:
         try:
-            catch = scorer.first_catch(fault)
-            outcome = f"{catch.verdict}: {catch.case}" if catch else "no new failure"
+            run = self.run(faults, self.seed, self.most_cases, 1)
+            if not run.failures or len(faults) > 1:
+                return Score(faults, run)
+            most = min(HELD_OUT_CASES, self.most_cases or HELD_OUT_CASES)
+            other = self.run(faults, self.seed + 1, most, ENOUGH_HELD_OUT_FAILURES, "--no-shrink")
+            return Score(faults, run, agreement(run.findings, other, self.describer))
         except CheckError as error:
-            catch, outcome = None, str(error)
-        if catch is None:
-            missed.append(fault)
-        print(f"{'caught' if catch else 'MISSED'}  {fault.name}  {outcome}", flush=True)
-    return missed
+            print(f"{faults[0].name}: {error}", file=sys.stderr)
+            return Score(faults, Run({}, []))
+
+
+def print_score(score: Score) -> None:
+    names = ",".join(fault.name for fault in score.faults)
+    if not score.run.failures:
+        print(f"MISSED  {names}", flush=True)
+        return
+    notes = [f"findings: {len(score.run.findings)}"]
+    if score.agreement:
+        notes.append(f"condition {'right' if score.agreement.is_right else 'WRONG'}")
+        notes.append(str(score.agreement))
+    print(f"caught  {names}  {'; '.join(notes)}")
+    for finding in score.run.findings:
+        print(f"    {finding['title']} ({finding['count']})\n      {finding['smallest']['case']}")
+    sys.stdout.flush()
 
 
 def describe(fault: Fault) -> str:
     return f"{fault.name} [{fault.kind}] {' '.join(fault.operators)}\n    {fault.story}"
 
 
-def print_summary(faults: Sequence[Fault], missed: Sequence[Fault]) -> None:
+def share(hits: int, count: int) -> str:
+    return f"{hits} of {count} ({hits / max(count, 1):.0%})"
+
+
+def print_summary(scores: Sequence[Score]) -> None:
+    caught = [score for score in scores if score.run.failures]
+    missed = [score.faults[0] for score in scores if not score.run.failures]
     missed_by_kind = Counter(fault.kind for fault in missed)
     print()
-    for kind, count in sorted(Counter(fault.kind for fault in faults).items()):
+    for kind, count in sorted(Counter(score.faults[0].kind for score in scores).items()):
         print(f"{kind:20} {count - missed_by_kind[kind]:3} of {count}")
     if missed:
         print("\nMissed:", *map(describe, missed), sep="\n")
-    print(f"\nCaught {len(faults) - len(missed)} of {len(faults)} planted faults.")
+    print(f"\nCaught {len(caught)} of {len(scores)} planted faults.")
+    if not caught:
+        return
+    single = sum(len(score.run.findings) == 1 for score in caught)
+    right = sum(bool(score.agreement and score.agreement.is_right) for score in caught)
+    sizes = [max(each["input_elements"] for each in score.run.findings) for score in caught]
+    print(f"Exactly one finding: {share(single, len(caught))}.")
+    print(f"Median reproducer: {statistics.median(sizes):g} input elements.")
+    print(f"Condition right by verdicts alone: {share(right, len(caught))}.")
+    fitting = sum(bool(score.agreement and score.agreement.fits_the_fault) for score in caught)
+    print(f"Condition right, if passes that the fault struck agree: {share(fitting, len(caught))}.")
 
 
 def main() -> int:
@@ -147,29 +130,49 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="FAULT", help="the faults to run (all)")
     parser.add_argument("--list", action="store_true", help="describe the faults and run nothing")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser.add_argument("--seed", type=int, default=1, help="of the cases, and of --sample")
+    parser.add_argument("--sample", type=int, metavar="N", help="only N faults, drawn at random")
+    parser.add_argument("--pairs", action="store_true", help="plant two faults in one operator")
     parser.add_argument(
-        "--flag", action="append", default=[], help="for opvet check, as in --flag=--seed=2"
+        "--most-cases", type=int, metavar="N", help="stop after N cases if one has failed"
     )
+    parser.add_argument("--jobs", type=int, default=1, help="faults at once")
     arguments = parser.parse_args()
 
     build = arguments.build.resolve()
-    make = ["cmake", "--build", str(build), "--target", "mutation_delegate"]
+    make = ["cmake", "--build", str(build), "--target", "mutation_delegate", "case_features"]
     if subprocess.run(make, stdout=sys.stderr).returncode != 0:
-        parser.error(f"could not build the mutation delegate in {build}; run scripts/run first")
-    library = build / "libmutation_delegate.so"
+        parser.error(f"could not build the mutation delegate in {build}; run scripts/test first")
+    runner = Runner(build)
 
-    faults = planted_faults(library)
+    faults = planted_faults(runner.library)
     if unknown := set(arguments.names) - {fault.name for fault in faults}:
         parser.error(f"no such fault: {', '.join(sorted(unknown))}; see --list")
     faults = [fault for fault in faults if not arguments.names or fault.name in arguments.names]
     if arguments.list:
         print(*map(describe, faults), sep="\n")
         return 0
+    plantings: list[tuple[Fault, ...]] = [(fault,) for fault in faults]
+    if arguments.pairs:
+        by_operator = sorted(faults, key=lambda fault: fault.operators)
+        neighbours = itertools.pairwise(by_operator)
+        plantings = [(a, b) for a, b in neighbours if a.operators == b.operators]
+    if arguments.sample:
+        random.Random(arguments.seed).shuffle(plantings)
+        plantings = plantings[: arguments.sample]
 
-    command = [str(build / "opvet"), "check", "--external_delegate_path", str(library)]
-    missed = score(faults, Scorer([*command, *arguments.flag]))
-    print_summary(faults, missed)
-    return 1 if missed else 0
+    scorer = Scorer(runner, build / "case_features", arguments.seed, arguments.most_cases)
+    scores = []
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for score in pool.map(scorer.score, plantings):
+            print_score(score)
+            scores.append(score)
+    if arguments.pairs:
+        two = sum(len(score.run.findings) == 2 for score in scores)
+        print(f"\nExactly two findings: {share(two, len(scores))}.")
+    else:
+        print_summary(scores)
+    return 0 if all(score.run.failures for score in scores) else 1
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "graph/text.h"
 #include "report/escape.h"
 #include "report/failure_text.h"
@@ -29,7 +31,11 @@ std::string block(std::string_view text) {
 std::string replay_command(const SubjectSpec& subject, int threads) {
   std::string command = "python replay.py";
   if (subject.kind == SubjectKind::external) {
-    command += " --delegate " + shell_quoted(subject.library);
+    // The script runs in another folder. A bare name is the loader's to find.
+    const bool is_path = subject.library.find('/') != std::string::npos;
+    command +=
+        " --delegate " + shell_quoted(is_path ? std::filesystem::absolute(subject.library).string()
+                                              : subject.library);
     for (const auto& [key, value] : subject.options) {
       command += " --option " + shell_quoted(fmt::format("{}:{}", key, value));
     }

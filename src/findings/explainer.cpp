@@ -76,28 +76,26 @@ class Explainer {
     }
   }
 
+  // The last condition that a round of probes bore out is the one to state.
   void settle() {
     run_round(std::nullopt);
     Condition condition = infer();
+    std::optional<Condition> confirmed;
     for (int round = 0; round < kMostRounds && prober_.may_probe(); ++round) {
-      adopt(condition);
-      const bool confirmed = run_round(condition);
+      if (run_round(condition)) confirmed = condition;
       Condition next = infer();
-      cause_.finished = round + 1 == kMostRounds || (confirmed && selects_alike(condition, next));
-      if (cause_.finished || !prober_.may_probe(kProbesOfFinding - kLeastRound)) {
-        if (!confirmed) break;
-        adopt(condition);
-        // Probes start from failures, so the run's own cases are the fairer test.
-        const Rate in_run = rate_inside(condition, false);
-        const bool sharp = cause_.probes_inside.share() >= kNearlyAll &&
-                           (in_run.all < 8 || in_run.share() >= kNearlyAll);
-        cause_.certainty = sharp ? Cause::kWhen : Cause::kOnlyWhen;
-        cause_.finished = true;
-        return;
-      }
+      const bool stands = confirmed == condition && selects_alike(condition, next);
+      cause_.finished = confirmed || round + 1 == kMostRounds;
       condition = std::move(next);
+      if (stands || !prober_.may_probe(kProbesOfFinding - kLeastRound / 2)) break;
     }
-    adopt(condition);
+    adopt(confirmed.value_or(condition));
+    if (!confirmed) return;
+    // Probes start from failures, so the run's own cases are the fairer test.
+    const Rate in_run = rate_inside(*confirmed, false);
+    const bool sharp = cause_.probes_inside.share() >= kNearlyAll &&
+                       (in_run.all < 8 || in_run.share() >= kNearlyAll);
+    cause_.certainty = sharp ? Cause::kWhen : Cause::kOnlyWhen;
   }
 
   // The smallest case is too small to show a pattern. Of a few others, the most typical is told.
@@ -109,7 +107,7 @@ class Explainer {
     }
     std::vector<std::pair<ErrorPattern, std::string>> seen;
     for (const auto& [merit, row] : by_merit) {
-      if (by_merit.empty() || seen.size() == kPatternExamples || prober_.stopped()) break;
+      if (seen.size() == kPatternExamples || prober_.stopped()) break;
       if (!seen.empty() && !prober_.may_probe()) break;
       const Case example = parse_case(rows_[row].line);
       const std::optional<Prober::Sighting> sighting = prober_.probe(example);
@@ -175,8 +173,8 @@ class Explainer {
   }
 
   void add_nodes(const Case& test_case, const Symptom& symptom, bool probed) {
-    if (lines_.contains(test_case.line) || (!cause_.of_graph() && test_case.nodes.size() > 1))
-      return;
+    if (lines_.contains(test_case.line)) return;
+    if (!cause_.of_graph() && test_case.nodes.size() > 1) return;
     std::vector<size_t> nodes;
     for (size_t node = 0; node < test_case.nodes.size(); ++node) {
       if (test_case.nodes[node].op->name == cause_.op()) nodes.push_back(node);
@@ -198,16 +196,31 @@ class Explainer {
     return rate;
   }
 
+  // Without the terms that only make a failure likelier, and those that no probe could break alone.
+  Condition pruned(Condition condition) const {
+    std::erase_if(condition.terms,
+                  [&](const Term& term) { return std::ranges::count(untestable_, term) != 0; });
+    for (size_t term = condition.terms.size(); term-- > 0;) {
+      Condition wider = condition;
+      wider.terms.erase(wider.terms.begin() + term);
+      const Rate inside = rate_inside(condition, true);
+      const Rate around = rate_inside(wider, true);
+      const Rate gained{around.failed - inside.failed, around.all - inside.all};
+      if (gained.failed >= 2 && gained.share() > inside.share() / 4) condition = std::move(wider);
+    }
+    return condition;
+  }
+
   // The run's failures may have several causes, which no one condition fits. Then only the probes
   // around this one say what fails.
   Condition infer() const {
-    Condition broad = infer_condition(table_, labels_, 0);
+    Condition broad = pruned(infer_condition(table_, labels_, 0));
     if (rate_inside(broad).share() >= kNearlyAll) return broad;
     std::vector<Label> near = labels_;
     for (size_t row = 0; row < rows_.size(); ++row) {
       if (!rows_[row].probed && near[row] == Label::yes) near[row] = Label::unknown;
     }
-    Condition narrow = infer_condition(table_, near, 0);
+    Condition narrow = pruned(infer_condition(table_, near, 0));
     const bool is_about_structure =
         std::ranges::none_of(narrow.terms, is_about_data, &Term::feature);
     return is_about_structure && rate_inside(narrow).share() >= 0.9 ? narrow : broad;
@@ -256,9 +269,10 @@ class Explainer {
     std::vector<size_t> failures = {0};
     std::vector<size_t> others;
     for (size_t row = 1; row < rows_.size(); ++row) {
-      if (!near[row] || !rows_[row].small) continue;
+      if (!near[row] || (!rows_[row].small && rows_[0].small)) continue;
       (inside[row] && labels_[row] == Label::yes ? failures : others).push_back(row);
-      if (!rows_[row].probed && labels_[row] == Label::yes) failures.push_back(row);
+      // The run's failures are the most varied.
+      if (!rows_[row].probed && labels_[row] == Label::yes) failures.insert(failures.end(), 3, row);
     }
     Random random = random_.fork(rows_.size());
     const size_t extra = others.empty() ? 0 : std::min(others.size(), failures.size() / 4 + 1);
@@ -271,6 +285,11 @@ class Explainer {
     const size_t most = std::max(kUsualElements, 3 * total_elements(child));
     const Row& giver = rows_[random_.below(rows_.size())];
     const CaseNode donor = parse_case(giver.line).nodes[giver.node];
+    if (random_.one_in(4)) {
+      Sketch sketch(child);
+      sketch.retype(parent.node, donor.type);
+      child = sketch.build().value_or(child);
+    }
     for (int tries = 0; steps > 0 && tries < 12; ++tries) {
       std::optional<Case> varied = vary(child, parent.node, donor, random_);
       if (!varied || total_elements(*varied) > most || cost_of(*varied) > 20.0 * most) continue;
@@ -313,17 +332,19 @@ class Explainer {
       }
     }
 
-    cause_.probes_inside = rates.back();
-    cause_.probes_outside = {};
-    bool every_term_matters = true;
-    for (const Rate& rate : std::span(rates).first(terms)) {
-      cause_.probes_outside.failed += rate.failed;
-      cause_.probes_outside.all += rate.all;
-      every_term_matters =
-          every_term_matters && rate.all > 0 && rate.share() < rates.back().share() / 2;
+    bool borne_out = given && rates.back().failed >= 3;
+    Rate outside;
+    for (size_t term = 0; term < terms; ++term) {
+      const Rate& rate = rates[term];
+      outside.failed += rate.failed;
+      outside.all += rate.all;
+      if (rate.all == 0) untestable_.push_back(condition.terms[term]);
+      borne_out = borne_out && rate.all > 0 && rate.share() < rates.back().share() / 2;
     }
-    return rates.back().failed >= 3 && every_term_matters &&
-           cause_.probes_outside.share() <= rates.back().share() / 4;
+    if (!borne_out || outside.share() > rates.back().share() / 4) return false;
+    cause_.probes_inside = rates.back();
+    cause_.probes_outside = outside;
+    return true;
   }
 
   Cause& cause_;
@@ -334,6 +355,7 @@ class Explainer {
   std::vector<Label> labels_;
   std::vector<Row> rows_;
   std::set<std::string> lines_;
+  std::vector<Term> untestable_;
   Random random_{2};
 };
 

@@ -127,6 +127,7 @@ class Describer {
         continue;
       } else if (parameter.kind == Parameter::kOperand) {
         shape(name, value.list, 0);
+        flag("smaller(" + name + ")", element_count(value.list) < output().size(), 1);
       } else if (parameter.kind == Parameter::kInteger) {
         size(name, value.number);
         if (name == "axis") axes(name, {static_cast<int>(value.number)});
@@ -198,6 +199,10 @@ class Describer {
     shape("out", output().shape, 0.5F);
     number("inputs", static_cast<double>(node_.inputs.size()), 1);
     number("outputs", static_cast<double>(node_.outputs.size()), 1);
+    if (const Shape image = subject_shape(); image.size() == 4 && output().shape.size() == 4) {
+      number("zoom_h", 1.0 * output().shape[1] / std::max(image[1], 1), 1);
+      number("zoom_w", 1.0 * output().shape[2] / std::max(image[2], 1), 1);
+    }
     std::vector<double> scales;
     for (size_t i = 0; i < std::min<size_t>(node_.inputs.size(), 3); ++i) {
       const TensorId id = node_.inputs[i];

@@ -27,8 +27,9 @@ size_t focus_of(const Case& test_case) {
   const auto weight = [](const CaseNode& node) {
     int fields = 0;
     for (size_t i = 0; i < node.op->parameters.size(); ++i) {
-      const std::optional<Value>& usual = node.op->parameters[i].usual;
-      fields += usual && node.arguments[i] != *usual ? 1 : 0;
+      const Parameter& parameter = node.op->parameters[i];
+      const bool unusual = parameter.usual && node.arguments[i] != *parameter.usual;
+      fields += unusual || parameter.kind == Parameter::kOperand ? 1 : 0;
     }
     return fields;
   };

@@ -110,8 +110,8 @@ bool akin_across_operators(const Cause& a, const Cause& b, Prober& prober) {
   for (const std::string_view step : {"pair", "threads"}) {
     if (needs.contains(step) && other_needs.contains(step)) return true;
   }
-  if (needs != other_needs || !overlap(a.types, b.types)) return false;
   const bool unconditional = a.condition.terms.empty() || b.condition.terms.empty();
+  if (needs != other_needs || !(unconditional || overlap(a.types, b.types))) return false;
   if (a.symptom.of_values()) {
     const auto differ = [](const std::string& x, const std::string& y) {
       return !x.empty() && !y.empty() && x != y;

@@ -44,6 +44,16 @@ auto complexity(const Case& test_case) {
   return std::tuple(test_case.nodes.size(), fields, elements, numbers);
 }
 
+// A field that was usual and no longer is may bring in another fault.
+bool adds_a_field(const Arguments& before, const Arguments& after) {
+  for (size_t i = 0; i < before.parameters().size(); ++i) {
+    const Parameter& parameter = before.parameters()[i];
+    if (parameter.name == "seed" || parameter.name == "data") continue;
+    if (before[i] == parameter.usual && after[i] != parameter.usual) return true;
+  }
+  return false;
+}
+
 // Boldest first. Steps are multiples of 16 while they can be, and then of 4, since faults in the
 // tails of vector loops depend on remainders.
 std::vector<int> smaller_numbers(int number, int least) {
@@ -93,7 +103,12 @@ class Shrinker {
   }
 
   bool is_simpler(const std::optional<Case>& candidate) const {
-    return candidate && complexity(*candidate) < complexity(best_) &&
+    if (!candidate || adds_a_field(best_.settings, candidate->settings)) return false;
+    const bool same_nodes = candidate->nodes.size() == best_.nodes.size();
+    for (size_t i = 0; same_nodes && i < best_.nodes.size(); ++i) {
+      if (adds_a_field(best_.nodes[i].arguments, candidate->nodes[i].arguments)) return false;
+    }
+    return complexity(*candidate) < complexity(best_) &&
            total_elements(*candidate) <= 4 * total_elements(best_) + 1024;
   }
 

@@ -88,11 +88,14 @@ void Sketch::remove_node(size_t node, bool bypass) {
   const Value first_operand = nodes[node].arguments[0];
   for (size_t later = node + 1; later < nodes.size(); ++later) {
     Arguments& arguments = nodes[later].arguments;
+    const Arguments before = arguments;
     for (size_t field = 0; field < arguments.parameters().size(); ++field) {
       Value& value = arguments[field];
       if (!value.source || value.source->node < gone) continue;
       if (value.source->node > gone) {
         --value.source->node;
+      } else if (field > 0 && before[0].source == value.source) {
+        value.source = Source{static_cast<int>(later) - 1, 0, true};  // Still one tensor twice.
       } else if (bypass) {
         value = first_operand;
       } else {

@@ -51,7 +51,7 @@ std::optional<Case> vary(const Case& parent, size_t node, const CaseNode& donor,
   CaseNode& own = sketch.nodes[target];
   const size_t field = random.below(own.op->parameters.size());
   const uint64_t bit = uint64_t{1} << field;
-  switch (random.below(12)) {
+  switch (random.below(13)) {
     case 0:
       sketch.retype(node, donor.type);
       break;
@@ -74,7 +74,13 @@ std::optional<Case> vary(const Case& parent, size_t node, const CaseNode& donor,
         if (!wired && random.one_in(2)) own.arguments[i] = donor.arguments[i];
       }
       break;
-    case 7:
+    case 7:  // Between the few values that are ever drawn.
+      for (const std::string_view name : {"mag", "gain"}) {
+        Value& value = sketch.settings.at(name);
+        if (value.number != 1) value.number *= random.pick({0.125, 0.25, 0.5, 1.0, 2.0});
+      }
+      break;
+    case 8:
       if (const auto& usual = own.op->parameters[field].usual) own.arguments[field] = *usual;
       break;
     default:

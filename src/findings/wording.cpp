@@ -39,7 +39,7 @@ std::vector<std::string> types_of(Causes causes) {
 
 std::string when(const Cause& cause) {
   const std::string condition = cause.condition.text();
-  if (cause.certainty == Cause::kGuess) return "";
+  if (cause.certainty == Cause::kGuess) return cause.types.empty() ? "" : " in some cases";
   if (cause.certainty == Cause::kWhen) return condition.empty() ? "" : " when " + condition;
   return condition.empty() ? " in some cases" : " in some cases, only when " + condition;
 }
@@ -50,7 +50,7 @@ std::string statement(Causes causes) {
   std::vector<std::string> operators;
   for (const Cause* cause : causes) {
     // A condition speaks of one node, and names its neighbours itself.
-    const bool by_node = !when(lead).empty() && !lead.condition.terms.empty();
+    const bool by_node = lead.certainty != Cause::kGuess && !lead.condition.terms.empty();
     if (cause->of_graph() && !lead.of_graph()) continue;
     add_once(operators, by_node ? std::string(cause->op()) : cause->result.op);
   }
@@ -73,7 +73,10 @@ std::string title_of(Causes causes) {
   const bool has_others = std::ranges::any_of(causes, [&](const Cause* cause) {
     return cause->symptom == lead.symptom && when(*cause) != when(lead);
   });
-  return statement(alike) + (has_others && !when(lead).empty() ? ", and in related cases" : "") +
+  return statement(alike) +
+         (has_others && lead.certainty != Cause::kGuess && !lead.condition.terms.empty()
+              ? ", and in related cases"
+              : "") +
          (cure.empty() ? "" : "; it passes with " + cure);
 }
 
@@ -85,10 +88,11 @@ std::string evidence_of(const Cause& cause) {
     return of(inside) + " such cases" +
            (outside.all == 0 ? "" : fmt::format(", {} {}", of(outside), rest));
   };
+  const std::string probes = both(cause.probes_inside, cause.probes_outside, "near misses");
+  if (cause.run_inside.all == 0) return fmt::format("Failed in fresh probes: {}.", probes);
   return fmt::format(
       "Failed in the run: {}. In fresh probes: {}.",
-      both(cause.run_inside, cause.run_outside, fmt::format("others of {}", cause.op())),
-      both(cause.probes_inside, cause.probes_outside, "near misses"));
+      both(cause.run_inside, cause.run_outside, fmt::format("others of {}", cause.op())), probes);
 }
 
 }  // namespace
