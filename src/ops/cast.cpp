@@ -71,6 +71,8 @@ void evaluate_cast(const Evaluation& node) {
 
 // A wider type takes the last axis as its parts, and a narrower one adds such an axis.
 Shapes bitcast_shapes(const NodeView& node) {
+  require(is_computable(node.input().type) && is_computable(node.output().type),
+          "its types have no plain bits");
   const int from = info(node.input().type).bits;
   const int to = info(node.output().type).bits;
   Shape shape = node.shape();

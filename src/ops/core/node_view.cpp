@@ -22,6 +22,7 @@ const Shape& NodeView::shape(int i, int rank) const {
 
 std::vector<double> NodeView::numbers(int i) const {
   const Tensor& tensor = input(i);
+  require(is_computable(tensor.type), "input {} is {}", i, name_of(tensor.type));
   require(tensor.data.size() == byte_size(tensor.type, tensor.size()),
           "the values of input {} must be known before the graph runs", i);
   std::vector<double> values(tensor.size());
