@@ -1,1 +1,1 @@
-opvet_module(bench USES opvet_check)
+opvet_module(bench USES opvet_check opvet_model)

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "bench/bench_reporter.h"
+#include "bench/model_events.h"
 #include "bench/suites.h"
+#include "check/exit_status.h"
 #include "graph/error.h"
 #include "worker/posix.h"
 
@@ -37,19 +39,26 @@ ContestRules rules_of(const BenchOptions& options, const std::vector<SubjectChoi
 }
 
 // What a contest has settled is reported even if the run cannot go on.
-void hold_contest(Contenders& contenders, const Suite& suite, size_t slot,
-                  const ContestRules& rules, BenchReporter& reporter) {
-  const Case test_case = *suite.at(slot);
-  Contest contest(contenders, test_case, rules);
+std::vector<std::optional<BenchResult>> hold_contest(Contenders& contenders, const Event& event,
+                                                     const std::vector<NodePlace>& model_nodes,
+                                                     const ContestRules& rules,
+                                                     BenchReporter& reporter) {
+  Contest contest(contenders, event, rules);
+  const auto report = [&] {
+    auto rows = contest.results();
+    for (std::optional<BenchResult>& row : rows) {
+      if (row) row->model_nodes = model_nodes;
+    }
+    reporter.add(rows);
+    return rows;
+  };
   try {
     contest.run();
   } catch (...) {
-    reporter.add(contest.results());
+    report();
     throw;
   }
-  const auto rows = contest.results();
-  reporter.add(rows);
-  for (size_t i = 0; i < rows.size(); ++i) contenders[i].record(slot, rows[i]->result);
+  return report();
 }
 
 }  // namespace
@@ -58,9 +67,14 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   for (const std::string& name : options.suites) {
     std::ranges::move(bench_suite(name), std::back_inserter(selection.lines));
   }
-  require(!selection.lines.empty(), "nothing to time: give --case, --cases or --suite");
-  const Suite suite(selection);
-  require(suite.slots() != 0, "none of the given cases matches the selection");
+  const bool has_model = !options.model.empty();
+  require(has_model || !selection.lines.empty(),
+          "nothing to time: give --case, --cases, --suite or --model");
+  require(has_model ||
+              (options.inputs.files.empty() && options.inputs.shapes.empty() && !options.max_error),
+          "--input, --input-shape and --max-error need --model");
+  Suite suite(selection);
+  require(has_model || suite.slots() != 0, "none of the given cases matches the selection");
   require(options.subjects.size() <= kMostSubjects,
           "at most {} subjects and thread counts can be compared", kMostSubjects);
 
@@ -69,6 +83,19 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   for (const BenchSubject& subject : options.subjects)
     choices.push_back(choose_subject(subject.flags, &stop));
   const ContestRules rules = rules_of(options, choices);
+  ModelEvents model;
+  if (has_model) {
+    try {
+      model = model_events(options, choices);
+    } catch (const Interrupted&) {
+      fmt::print(stderr, "opvet: interrupted\n");
+      return kExitFailed;
+    }
+    std::ranges::copy(model.layers.lines(), std::back_inserter(selection.lines));
+    suite = Suite(selection);
+  }
+  const size_t total = model.events.size() + (selection.lines.empty() ? 0 : suite.slots());
+
   Contenders contenders;
   for (SubjectChoice& choice : choices) {
     Contender& contender = contenders.emplace_back(std::move(choice), suite, options.recover, stop);
@@ -80,11 +107,19 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   const auto start = Clock::now();
   const auto seconds = [&] { return Seconds(Clock::now() - start).count(); };
   RunEnd end;
-  size_t slot = 0;
+  size_t done = 0;
   try {
-    while (slot < suite.slots()) {
-      hold_contest(contenders, suite, slot, rules, reporter);
-      ++slot;
+    while (done < total) {
+      if (done < model.events.size()) {
+        hold_contest(contenders, std::exchange(model.events[done], {}), {}, rules, reporter);
+      } else {
+        const size_t slot = done - model.events.size();
+        const Case test_case = *suite.at(slot);
+        const auto rows = hold_contest(contenders, event_of(test_case, contenders),
+                                       model.layers.nodes_of(test_case.line), rules, reporter);
+        for (size_t i = 0; i < rows.size(); ++i) contenders[i].record(slot, rows[i]->result);
+      }
+      ++done;
       if (options.time_budget_seconds > 0 && seconds() >= options.time_budget_seconds) break;
     }
     std::ranges::for_each(contenders, &Contender::close);
@@ -96,7 +131,7 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   } catch (const Error& error) {
     end = {.kind = RunEnd::kBroken, .cause = error.what()};
   }
-  end.not_run = suite.slots() - slot;
+  end.not_run = total - done;
   end.seconds = seconds();
   return reporter.finish(end);
 }

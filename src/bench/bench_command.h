@@ -7,6 +7,7 @@
 
 #include "cases/selection.h"
 #include "check/subject_choice.h"
+#include "model/inputs.h"
 
 namespace opvet {
 
@@ -18,6 +19,9 @@ struct BenchSubject {
 struct BenchOptions {
   std::vector<BenchSubject> subjects;  // A thread sweep has one for each count.
   std::vector<std::string> suites;
+  std::string model;  // A .tflite file, to which the next two apply.
+  InputFlags inputs;
+  std::optional<double> max_error;
   std::optional<double> tolerance_percent;
   std::optional<double> margin_percent;
   std::optional<double> max_seconds;

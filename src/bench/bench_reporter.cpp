@@ -20,6 +20,14 @@ void print(const std::string& text) {
   std::fflush(stdout);
 }
 
+std::string model_flags(const BenchOptions& options) {
+  std::string flags = " --model " + shell_quoted(options.model);
+  for (const std::string& file : options.inputs.files) flags += " --input " + shell_quoted(file);
+  for (const std::string& shape : options.inputs.shapes)
+    flags += " --input-shape " + shell_quoted(shape);
+  return options.max_error ? fmt::format("{} --max-error {}", flags, *options.max_error) : flags;
+}
+
 JsonObject header_of(const Contenders& contenders, const Selection& selection,
                      const ContestRules& rules) {
   std::vector<JsonObject> subjects;
@@ -82,10 +90,14 @@ void BenchReporter::add(const std::vector<std::optional<BenchResult>>& rows) {
     if (csv_) csv_->append(csv_row(row));
     tallies_[i].add(row.result, fails);
     if (row.figures) timed_.push_back(row);
-    if (text.empty()) text = printable(row.result.line) + "\n";
-    text += table_row(
-        row, label_width_,
-        options_.subjects[i].rerun_command + " --out " + shell_quoted(rerun_folder(options_.out)));
+    if (text.empty()) {
+      const size_t uses = row.model_nodes.size();
+      text = printable(row.result.line) + (uses == 0 ? "" : "  # " + count_of(uses, "node")) + "\n";
+    }
+    text += table_row(row, label_width_,
+                      options_.subjects[i].rerun_command + " --out " +
+                          shell_quoted(rerun_folder(options_.out)) +
+                          (is_whole_model(row) ? model_flags(options_) : ""));
   }
   print(text);
 }
@@ -95,6 +107,7 @@ int BenchReporter::finish(const RunEnd& end) {
   std::string text = "\n";
   for (size_t i = 0; i < tallies_.size(); ++i) {
     text += fmt::format("{}: {}.\n", contenders_[i].label, totals(tallies_[i]));
+    text += sum_of_layers(contenders_[i].label);
   }
   text += warnings();
   if (end.not_run != 0) text += fmt::format("Not run: {}.\n", count_of(end.not_run, "case"));
@@ -121,6 +134,19 @@ std::string BenchReporter::problem_of(const RunEnd& end) const {
     if (tallies_[i].accepted_nothing()) return label + " accepted none of the cases";
   }
   return "";
+}
+
+std::string BenchReporter::sum_of_layers(const std::string& label) const {
+  size_t nodes = 0;
+  double ns = 0;
+  for (const BenchResult& row : timed_) {
+    if (row.subject != label) continue;
+    nodes += row.model_nodes.size();
+    ns += static_cast<double>(row.model_nodes.size()) * row.figures->standing.time.median;
+  }
+  if (nodes == 0) return "";
+  return fmt::format("  The layers that were timed add up to {} for {}.\n", duration(ns),
+                     count_of(nodes, "node"));
 }
 
 std::string BenchReporter::warnings() const {

@@ -22,6 +22,7 @@ class BenchReporter {
 
  private:
   std::string problem_of(const RunEnd& end) const;
+  std::string sum_of_layers(const std::string& label) const;
   std::string warnings() const;
 
   const Contenders& contenders_;

@@ -6,18 +6,11 @@
 
 namespace opvet {
 
-Contest::Contest(Contenders& contenders, const Case& test_case, const ContestRules& rules)
-    : contenders_(contenders), case_(test_case), rules_(rules) {
+Contest::Contest(Contenders& contenders, const Event& event, const ContestRules& rules)
+    : contenders_(contenders), event_(event), rules_(rules) {
   entrants_.reserve(contenders.size());
-  for (Contender& contender : contenders) {
-    // A large case's data is made and held once for each profile.
-    const Profile& profile = contender.choice().profile;
-    size_t twin = 0;
-    while (contenders[twin].choice().profile != profile) ++twin;
-    entrants_.emplace_back(contender, twin < entrants_.size()
-                                          ? entrants_[twin].trial()
-                                          : std::make_shared<Trial>(test_case, profile));
-  }
+  for (size_t i = 0; i < contenders.size(); ++i)
+    entrants_.emplace_back(contenders[i], event.tasks[i]);
 }
 
 void Contest::run() {
@@ -61,16 +54,16 @@ std::optional<double> Contest::take_turn(size_t index) {
 
 std::vector<std::optional<BenchResult>> Contest::results() const {
   std::vector<std::optional<BenchResult>> results(entrants_.size());
-  const int own_threads = case_.settings.integer("threads");
+
   for (size_t index = 0; index < entrants_.size(); ++index) {
     const Entrant& entrant = entrants_[index];
     if (!entrant.result() || (entrant.is_in() && !standings_)) continue;
     const Contender& contender = contenders_[index];
-    BenchResult& result = results[index].emplace(
-        BenchResult{.result = *entrant.result(),
-                    .subject = contender.label,
-                    .threads = own_threads != 0 ? own_threads : contender.choice().spec.threads,
-                    .emulated = contender.emulated()});
+    BenchResult& result = results[index].emplace(BenchResult{
+        .result = *entrant.result(),
+        .subject = contender.label,
+        .threads = event_.threads != 0 ? event_.threads : contender.choice().spec.threads,
+        .emulated = contender.emulated()});
     if (!entrant.is_in()) continue;
 
     Standing standing = *(*standings_)[std::ranges::find(qualified_, index) - qualified_.begin()];
@@ -78,7 +71,7 @@ std::vector<std::optional<BenchResult>> Contest::results() const {
     // The baseline may still have failed in its teardown.
     if (!entrants_[baseline].is_in()) standing.ratio.reset();
     if (standing.ratio) result.baseline = contenders_[baseline].label;
-    result.figures = figures_of(entrant.record(), standing, work_of(case_));
+    result.figures = figures_of(entrant.record(), standing, event_.work);
   }
   return results;
 }

@@ -10,10 +10,10 @@ struct ContestRules {
   bool one_worker_at_a_time = false;
 };
 
-// One case on every contender.
+// One event on every contender.
 class Contest {
  public:
-  Contest(Contenders& contenders, const Case& test_case, const ContestRules& rules);
+  Contest(Contenders& contenders, const Event& event, const ContestRules& rules);
 
   // Throws as a Contender does.
   void run();
@@ -26,7 +26,7 @@ class Contest {
   std::optional<double> take_turn(size_t index);
 
   Contenders& contenders_;
-  const Case& case_;
+  const Event& event_;
   const ContestRules& rules_;
   std::vector<Entrant> entrants_;
   std::vector<size_t> qualified_;  // What the standings are of.

@@ -27,20 +27,23 @@ Job outline_of(const Job& job) {
 
 }  // namespace
 
-Entrant::Entrant(Contender& contender, std::shared_ptr<const Trial> trial)
-    : contender_(contender), trial_(std::move(trial)), outline_(outline_of(trial_->job())) {}
+Entrant::Entrant(Contender& contender, const Task& task)
+    : contender_(contender), task_(task), result_(task.settled) {}
 
 void Entrant::qualify() {
-  Outcome outcome = contender_.run(trial_->job());
-  result_ = trial_->judge(outcome);
+  if (task_.settled) return;
+  outline_ = outline_of(*task_.job);
+  Outcome outcome = contender_.run(*task_.job);
+  result_ = task_.judge(outcome);
   if (is_in()) verified_ = std::move(outcome.invocations.front());
-  if (is_failure(result_->verdict)) result_ = contender_.confirm(*trial_, *result_);
+  if (is_failure(result_->verdict) && task_.trial)
+    result_ = contender_.confirm(*task_.trial, *result_);
 }
 
 void Entrant::begin() {
   if (!is_in()) return;
   contender_.close();
-  Job job = trial_->job();
+  Job job = *task_.job;
   job.data_sets.resize(1);
   job.invocations = {0};
   if (const auto set_up = time(job, {Timing::kSetUp})) record_.set_ups.push_back(*set_up);
@@ -84,13 +87,13 @@ std::optional<Batch> Entrant::time(Job& job, Timing timing) {
   if (outcome.status == Outcome::kRan && std::ranges::all_of(outcome.invocations, is_verified)) {
     return batch;
   }
-  Result result = trial_->judge(outcome);
+  Result result = task_.judge(outcome);
   if (result.verdict == Verdict::pass) return batch;
 
   result.reason += ", while it was being timed";
   result_ = std::move(result);
   // Only for the device's sake: three invocations say nothing of a fault that took many.
-  if (is_death(result_->verdict)) contender_.confirm(*trial_, *result_);
+  if (is_death(result_->verdict) && task_.trial) contender_.confirm(*task_.trial, *result_);
   contender_.close();
   return std::nullopt;
 }

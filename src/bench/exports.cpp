@@ -60,6 +60,11 @@ JsonObject to_json(const BenchResult& row) {
   json.add("subject", row.subject)
       .add("threads", row.threads)
       .add_unless_empty("emulated", row.emulated);
+  std::vector<JsonObject> places;
+  places.reserve(row.model_nodes.size());
+  for (const auto& [subgraph, node] : row.model_nodes)
+    places.push_back(JsonObject().add("subgraph", subgraph).add("node", node));
+  if (!places.empty()) json.add("model_nodes", places);
   if (!row.figures) return json;
   add_figures(json, *row.figures);
   return json.add_unless_empty("baseline", row.baseline)
@@ -72,7 +77,7 @@ std::string csv_heading() {
   std::string text(kCsvSignature);
   text += "reason,emulated,baseline,comparison,tight,noisy";
   for (const NamedFigure& figure : named_figures({})) text.append(",").append(figure.name);
-  return text + "\r\n";
+  return text + ",model_nodes\r\n";
 }
 
 std::string csv_row(const BenchResult& row) {
@@ -84,7 +89,8 @@ std::string csv_row(const BenchResult& row) {
   for (const auto& [name, value] : named_figures(row.figures.value_or(Figures()))) {
     text += row.figures && value ? fmt::format(",{:.10g}", *value) : ",";
   }
-  return text + "\r\n";
+  return text + (row.model_nodes.empty() ? "," : fmt::format(",{}", row.model_nodes.size())) +
+         "\r\n";
 }
 
 std::string google_benchmark_json(const std::vector<BenchResult>& rows) {

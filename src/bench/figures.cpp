@@ -39,9 +39,20 @@ double share_lost(const std::vector<Batch>& batches) {
 
 }  // namespace
 
+double bytes_moved(const Graph& graph) {
+  double bytes = 0;
+  for (TensorId id = 0; id < graph.tensors.size(); ++id) {
+    const Tensor& tensor = graph.tensors[id];
+    if (tensor.role != Role::computed || std::ranges::count(graph.outputs, id) != 0) {
+      bytes += byte_size(tensor.type, tensor.size());
+    }
+  }
+  return bytes;
+}
+
 Work work_of(const Case& test_case) {
   const Graph& graph = test_case.blueprint.graph;
-  Work work;
+  Work work{.bytes = bytes_moved(graph)};
   for (const Node& node : graph.nodes) {
     // Such as the DEQUANTIZE of fp16 weights, which a subject does once.
     const bool folds = std::ranges::all_of(node.inputs, [&](TensorId id) {
@@ -50,12 +61,6 @@ Work work_of(const Case& test_case) {
     // An operator that declares no cost does one operation for each element.
     const Operator& op = *operator_with_code(node.code);
     if (!folds) work.operations += cost_of(op, {graph, node}) * (op.cost ? 2 : 1);
-  }
-  for (TensorId id = 0; id < graph.tensors.size(); ++id) {
-    const Tensor& tensor = graph.tensors[id];
-    if (tensor.role != Role::computed || std::ranges::count(graph.outputs, id) != 0) {
-      work.bytes += byte_size(tensor.type, tensor.size());
-    }
   }
   return work;
 }

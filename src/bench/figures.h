@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "bench/sampling.h"
+#include "model/node_place.h"
 #include "report/result.h"
 #include "subjects/timing.h"
 
 namespace opvet {
 
 struct Case;
+struct Graph;
 
 struct Batch {
   uint32_t runs = 0;
@@ -37,6 +39,7 @@ struct Work {
 };
 
 Work work_of(const Case& test_case);
+double bytes_moved(const Graph& graph);
 
 // A record boiled down to medians. Times are in nanoseconds, and the steady state's are of one run.
 struct Figures {
@@ -70,9 +73,12 @@ struct BenchResult {
   Result result;
   std::string subject;  // Its label.
   int threads = 1;
-  std::string emulated;            // What imitates the device, if something does.
-  std::optional<Figures> figures;  // Only of a pass.
-  std::string baseline;            // The label that a ratio is to.
+  std::string emulated;                // What imitates the device, if something does.
+  std::optional<Figures> figures;      // Only of a pass.
+  std::string baseline;                // The label that a ratio is to.
+  std::vector<NodePlace> model_nodes;  // Those of a model that the case stands for.
 };
+
+inline bool is_whole_model(const BenchResult& row) { return row.result.op == "MODEL"; }
 
 }  // namespace opvet

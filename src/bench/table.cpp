@@ -70,9 +70,11 @@ std::string table_row(const BenchResult& row, size_t label_width,
   const std::string label = printable(row.subject);
   const std::string next_line = "\n" + std::string(label_width + 4, ' ');
   if (!row.figures) {
-    const std::vector<std::string> lines = is_failure(row.result.verdict)
-                                               ? explain(row.result, rerun_command)
-                                               : std::vector{headline(row.result)};
+    std::vector<std::string> lines = is_failure(row.result.verdict)
+                                         ? explain(row.result, rerun_command)
+                                         : std::vector{headline(row.result)};
+    if (is_failure(row.result.verdict) && is_whole_model(row))
+      lines.back() = printable("rerun: " + rerun_command);
     return fmt::format("  {:{}}  {}\n", label, label_width, fmt::join(lines, next_line));
   }
   const Figures& figures = *row.figures;

@@ -8,6 +8,7 @@
 #include "check/exit_status.h"
 #include "check/results_header.h"
 #include "graph/error.h"
+#include "model/distinct_layers.h"
 #include "model/examination.h"
 #include "model/model_report.h"
 #include "report/escape.h"
@@ -42,6 +43,7 @@ class ModelRun {
                 add(specimen, verdicts);
               });
       ending_.finished = true;
+      if (cases_) export_cases();
       rig_.subject.close();
       const std::vector<std::string> incidents = rig_.subject.take_incidents();
       if (!incidents.empty()) ending_.problem = incidents.front();
@@ -65,6 +67,8 @@ class ModelRun {
     const SubjectInfo info = rig_.subject.info();
     // Neither file is emptied until both can be written.
     results_.emplace(options_.out);
+    if (!options_.export_cases.empty())
+      cases_.emplace(options_.export_cases, DistinctLayers::kSignature, "--export-cases");
     if (!options_.junit.empty()) junit_.emplace(options_.junit, "").begin();
     JsonObject model;
     model.add("file", options_.file)
@@ -90,6 +94,18 @@ class ModelRun {
                       takes_any_ |= result.delegated_nodes != 0;
                     });
     print(summary_of(specimen, verdicts));
+    if (cases_) layers_.add(specimen, verdicts);
+  }
+
+  void export_cases() {
+    cases_->clear();
+    cases_->append(layers_.case_file());
+    const size_t left_out = layers_.unspelled().size();
+    print(fmt::format(
+        "{}: {}{}\n", count_of(layers_.lines().size(), "distinct layer"), printable(cases_->path()),
+        left_out == 0
+            ? ""
+            : fmt::format(", which says why there is no line for {}", count_of(left_out, "node"))));
   }
 
   void end() {
@@ -111,6 +127,8 @@ class ModelRun {
   Rig rig_;
   std::optional<ResultsFile> results_;
   std::optional<JunitFile> junit_;
+  std::optional<OutputFile> cases_;
+  DistinctLayers layers_;
   Tally tally_;
   RunEnding ending_;
   bool takes_any_ = false;

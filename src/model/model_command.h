@@ -17,6 +17,7 @@ struct ModelOptions {
   bool require_full_delegation = false;
   std::string out = "opvet-out";
   std::string junit;
+  std::string export_cases;
   // These run the same subject: `opvet model` once a file is added, `opvet check` once a case is.
   std::string model_command;
   std::string check_command;

@@ -45,6 +45,7 @@ class Specimen {
   // Whether its shape is not the file's.
   bool is_resized(TensorId id) const;
 
+  double natural_magnitude(TensorId id) const { return facts_[id].natural_magnitude; }
   Deviation deviation(TensorId id, const Bytes& got, const Bytes& reference) const;
 
   // Its outputs are those of the subgraph, and the tensors that none of its nodes reads: exposing

@@ -8,6 +8,7 @@
 #include "bench/bench_command.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/model_flags.h"
 #include "cli/stop_signals.h"
 #include "graph/text.h"
 
@@ -147,6 +148,9 @@ class Bench : public Command {
     Group(bench, "Selection")
         .list("--suite", "NAME", options_.suites, "scale, conv, matmul or elementwise (repeatable)")
         .split_at_commas();
+    Group model(bench, "Model");
+    model.text("--model", "FILE", options_.model, "Time a .tflite model, whole and by layer");
+    add_model_flags(model, options_.inputs, options_.max_error);
     add_running_flags(bench, options_);
   }
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/model_flags.h"
 #include "cli/stop_signals.h"
 #include "model/model_command.h"
 
@@ -11,13 +12,9 @@ class ModelCheck : public Command {
   explicit ModelCheck(CLI::App& command) {
     Group model(command, "Model");
     model.text("FILE", "", options_.file, "The .tflite model").required();
-    model.list("--input", "NAME=FILE.npy", options_.inputs.files, "An input's values (repeatable)");
-    model.list("--input-shape", "NAME=SHAPE", options_.inputs.shapes,
-               "Resize an input, as in image=1x320x320x3 (repeatable)");
+    add_model_flags(model, options_.inputs, options_.max_error);
     model.number("--seed", "N", options_.inputs.seed, uint64_t{0}, UINT64_MAX,
                  "Draw other values for inputs that have no file (default 1)");
-    model.number("--max-error", "SHARE", options_.max_error, 0.0, 1e9,
-                 "Limit for an output's largest error over its largest magnitude");
     add_subject_flags(command, subject_);
     add_profile_flags(command, subject_, options_.require_full_delegation);
     Group output(command, "Output");
@@ -29,6 +26,8 @@ class ModelCheck : public Command {
               "Folder for results.jsonl and findings (default opvet-out)")
         .last_wins();
     output.text("--junit", "FILE", options_.junit, "Write JUnit XML too");
+    output.text("--export-cases", "FILE", options_.export_cases,
+                "Write the distinct layers as case lines");
   }
 
   int run(const char* program, const CLI::App& given) override {
