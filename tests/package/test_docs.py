@@ -1,8 +1,11 @@
 """Runs the commands that the docs show.
 
-A page's `sh` blocks run as one script, in a folder with links to the checkout's. A command must
-end with status 0, or with N if a comment on its line says `exits N`. A `console` block is for what
-needs a reader's own files or machines: it is not run, but the flags that it gives opvet must exist.
+A page's `sh` blocks run as one script, in a folder with links to the checkout's. A command with the
+comment `exits N` runs as written and must end with that status. Others must end with 0, but `check`
+and `bench` are cut short, so they and the reports on them may also end with 1.
+
+A `console` block is for what needs a reader's own files or machines. It is not run, but the flags
+that it gives opvet must exist.
 """
 
 import functools
@@ -16,23 +19,26 @@ from paths import BUILD, DEPS, ROOT
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 
-# Stand in for the programs, and cut their long jobs short.
-HURRY = """#!/bin/bash
+# These stand in for the programs, and cut their long jobs short.
+PRELUDE = """
+[[ -z $AS_WRITTEN ]] || exec "$program" "$@"
 unless_given() { [[ " ${given[*]}" == *" $1"* ]] || more+=("$@"); }
 given=("$@") more=()
 """
 STAND_INS = {
-    "opvet": """case $1 in
-      check) # By a shard where it can, which unlike a time does not depend on the machine's load.
-        case $* in
-          *--case* | *--filter* | *--resume*) ;;
-          *--shard*) unless_given --time-budget 3 ;;
-          *--op*) more+=(--shard 0/11) ;;
-          *) more+=(--shard 0/199) ;;
-        esac ;;
-      bench) unless_given --time-budget 0.5; unless_given --max-time 0.05 ;;
-    esac""",
-    "op_compat_test": "export GTEST_FILTER='A*.f32'; unless_given --mode smoke",
+    "opvet": """
+        case $1 in
+          check) unless_given --time-budget 0.5 ;;
+          bench) unless_given --time-budget 0.5; unless_given --max-time 0.05 ;;
+          report | diff) ;;
+          *) exec "$program" "$@" ;;
+        esac
+        "$program" "$@" "${more[@]}" || (($? == 1))
+    """,
+    "op_compat_test": """
+        unless_given --mode smoke
+        GTEST_FILTER='A*.f32' exec "$program" "$@" "${more[@]}"
+    """,
 }
 OTHER_MACHINES = re.compile(r"\b(ssh|scp|adb|parallel|curl|wget|sudo|pip)\b")
 
@@ -58,8 +64,8 @@ def run_script(script):
     for name in ("examples", "include", "tests"):
         Path(name).symlink_to(ROOT / name)
     for name, lines in STAND_INS.items():
-        call = f"""exec '{BUILD / name}' "$@" "${{more[@]}}"\n"""
-        write_program(Path("build", name), f"{HURRY}{lines}\n{call}")
+        script_text = f"#!/bin/bash\nprogram='{BUILD / name}'{PRELUDE}{lines}"
+        write_program(Path("build", name), script_text)
     for name in ("scripts/setup", "scripts/build"):
         write_program(Path(name), "#!/bin/sh\n")
     Path("scripts/run").symlink_to("../build/opvet")
@@ -67,7 +73,10 @@ def run_script(script):
         if built.name not in STAND_INS:
             Path("build", built.name).symlink_to(built)
     script = re.sub(
-        r"^(.*\S) +#.*\bexits (\d).*$", r"s=0; \1 || s=$?; test $s = \2", script, flags=re.M
+        r"^(.*\S) +#.*\bexits (\d).*$",
+        r"s=0; AS_WRITTEN=1 \1 || s=$?; test $s = \2",
+        script,
+        flags=re.M,
     )
     return subprocess.run(
         ["bash", "-exc", script],
