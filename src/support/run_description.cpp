@@ -9,18 +9,26 @@
 namespace opvet {
 namespace {
 
+constexpr size_t kOperatorsNamed = 3;
+
 std::string joined(std::vector<std::string> parts, std::string_view separator) {
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string describe_selection(const RunHeader& header) {
+  if (const std::string& model = header.text("model.file"); !model.empty()) {
+    return model.substr(model.rfind('/') + 1);
+  }
   const auto part = [&](std::string_view before, const std::string& name, std::string_view after) {
     const std::string& value = header.text("selection." + name);
     return value.empty() ? "" : fmt::format("{}{}{}", before, value, after);
   };
+  const size_t operators = split(header.text("selection.operators"), ",").size();
   return joined({part("", "mode", " cases"), part("seed ", "seed", ""),
-                 part("", "given_cases", " given cases"), part("only ", "operators", ""),
+                 part("", "given_cases", " given cases"),
+                 operators > kOperatorsNamed ? fmt::format("only {} operators", operators)
+                                             : part("only ", "operators", ""),
                  part("only ", "types", ""), part("matching '", "filter", "'"),
                  part("without '", "exclude", "'")},
                 ", ");

@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/model_flags.h"
+#include "cli/report_flags.h"
 #include "cli/stop_signals.h"
 #include "graph/text.h"
 
@@ -152,6 +153,7 @@ class Bench : public Command {
     model.text("--model", "FILE", options_.model, "Time a .tflite model, whole and by layer");
     add_model_flags(model, options_.inputs, options_.max_error);
     add_running_flags(bench, options_);
+    add_report_flags(bench, reports_);
   }
 
   int run(const char* program, const CLI::App& given) override {
@@ -160,12 +162,15 @@ class Bench : public Command {
     for (size_t i = 1; i < parts.size(); ++i) {
       add_thread_sweep(program, with_common(parts[i], parts[0]), options_);
     }
-    return bench_command(selection_, options_, catch_stop_signals());
+    return run_and_report(reports_, options_.out, [&] {
+      return bench_command(selection_, options_, catch_stop_signals());
+    });
   }
 
  private:
   Selection selection_;
   BenchOptions options_;
+  ReportChoice reports_;
 };
 
 const CommandRegistration<Bench> kBench(3, "bench", "Time verified cases, and compare subjects");

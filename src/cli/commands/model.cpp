@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/model_flags.h"
+#include "cli/report_flags.h"
 #include "cli/stop_signals.h"
 #include "model/model_command.h"
 
@@ -28,18 +29,21 @@ class ModelCheck : public Command {
     output.text("--junit", "FILE", options_.junit, "Write JUnit XML too");
     output.text("--export-cases", "FILE", options_.export_cases,
                 "Write the distinct layers as case lines");
+    add_report_flags(command, reports_);
   }
 
   int run(const char* program, const CLI::App& given) override {
     options_.shrink = !no_shrink_;
     options_.model_command = rerun_command(program, given);
     options_.check_command = rerun_command(program, given);
-    return model_command(subject_, options_, catch_stop_signals());
+    return run_and_report(reports_, options_.out,
+                          [&] { return model_command(subject_, options_, catch_stop_signals()); });
   }
 
  private:
   SubjectFlags subject_;
   ModelOptions options_;
+  ReportChoice reports_;
   bool no_shrink_ = false;
 };
 

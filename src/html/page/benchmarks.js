@@ -49,8 +49,9 @@ function timingRow(result, series, figure, longest) {
       .map(threeDigits).join(" to ")}) `;
   return html("div.timing", {}, label,
     html("div.track", { style: hueOf(series) }, html("i", { style: `width: ${share(value)}` }),
-      ofMedian && html("u", { style: `left: ${share(result.low_ns)}; ` +
-                                     `right: calc(100% - ${share(result.high_ns)})` })),
+      ofMedian && html(result.high_ns > longest ? "u.open" : "u",
+                       { style: `left: ${share(result.low_ns)}; ` +
+                                `right: calc(100% - ${share(result.high_ns)})` })),
     html("span", {}, FIGURES[figure][1](value),
          html("span.quiet", {}, result.noisy && " noisy", result.emulated && " emulated")),
     html("span.quiet", {}, ratio, ratio && html("b", {}, result.comparison)));
@@ -72,7 +73,7 @@ async function benchmarksView(report, choices, choose) {
     const chosen = results.filter((result) =>
       terms.every(({ pattern, wanted }) => pattern.test(result.case) === wanted));
     const contest = ([line, rows]) => {
-      const longest = Math.max(...rows.map((result) => result[figure] ?? 0));
+      const longest = 1.1 * Math.max(...rows.map((result) => result[figure] ?? 0));
       return html("div.contest", {}, html("code", {}, line),
         rows.toSorted((a, b) => seriesOf(a) - seriesOf(b))
           .map((result) => timingRow(result, seriesOf(result), figure, longest)));

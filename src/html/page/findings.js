@@ -1,12 +1,13 @@
 // Findings, each with the picture of where its error lies.
 
 const PREVIEWS = 3;
+const LEAST_EXTENT = 0.6;
 
 function errorMap(map, size) {
   // Cells are square until that would make the picture a sliver.
   const side = Math.min(size / Math.max(map.rows, map.columns), size / 4);
-  const width = Math.max(side, size / 4 / map.columns);
-  const height = Math.max(side, size / 4 / map.rows);
+  const width = Math.max(side, size * LEAST_EXTENT / map.columns);
+  const height = Math.max(side, size * LEAST_EXTENT / map.rows);
   const gap = Math.min(width, height) >= 3 ? 1 : 0;
   const cells = map.percent_wrong.map((percent, i) => {
     const [row, column] = [Math.floor(i / map.columns), i % map.columns];

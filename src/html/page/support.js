@@ -82,7 +82,7 @@ function supportTable(table, choices) {
     rows.length > 0 && html("div.card.support", {}, html("table", {},
       html("thead", {}, html("tr", {}, html("th", {}, "Operator"),
         columns.map((i) => html("th.type", {}, table.types[i])),
-        html("th", {}, "Precision"), html("th", {}, "Declined when"))),
+        html("th", {}, "Precision"), html("th", {}, "Declined when any of these holds"))),
       html("tbody", {}, rows.map((row) => supportRow(table, row, columns))))),
     never("Types", table.types.filter((_, i) => !accepted.includes(i))),
     never("Operators", named.filter((row) => !rows.includes(row)).map((row) => row.op)));
