@@ -52,14 +52,22 @@ def browse(report: Path) -> None:
             processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
             return sum(process["cpuTime"] for process in processes)
 
+        def settle() -> None:
+            before = -1.0
+            while (now := cpu_seconds()) > before + 0.02:
+                before = now
+                time.sleep(1)
+
         def step(name: str, act: Callable[[], object], sign: str) -> None:
+            settle()
             wall, cpu = time.monotonic(), cpu_seconds()
             act()
             page.wait_for_selector(sign)
             print(f"  {name}: {time.monotonic() - wall:.2f} s, {cpu_seconds() - cpu:.2f} CPU s")
 
         counted = "#matches:has-text(' of ')"
-        time.sleep(2)  # Lets the browser finish starting.
+        page.set_content("<p>The browser's own start is not the report's.")
+        page.screenshot()
         step("opened", lambda: page.goto(report.as_uri()), ".support")
         step("first search", lambda: page.goto(report.as_uri() + "#cases?q=pad%3Dsame"), counted)
         step("next search", lambda: page.fill(".search", "act=relu6 -const"), counted)
