@@ -28,7 +28,7 @@ def resize(results: Path, count: int, folder: Path) -> None:
 
 def write_report(folder: Path) -> Path:
     report = folder / "report.html"
-    command = [ROOT / "build/opvet", "report", folder, "--html", report]
+    command: list[str | Path] = [ROOT / "build/opvet", "report", folder, "--html", report]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     usage = os.wait4(process.pid, 0)[2]
     print(

@@ -21,7 +21,9 @@ constexpr std::string_view kPrecisionFlag = "--precision ";
 
 using Needs = std::map<std::string, std::map<std::string, uint64_t>>;
 
-bool is_graphs(const SupportRow& row) { return row.op.starts_with("graphs of "); }
+bool is_one_operator(const SupportRow& row) {
+  return !row.op.starts_with("graphs of ") && row.op != "MODEL";
+}
 
 // The loosest class that any of the row's float results needs. Empty if it has none within a class.
 std::string class_of(const std::string& op, const Tally::Row& cells, const Needs& needs,
@@ -118,7 +120,7 @@ SupportTable SupportSurvey::table_of(const std::string& label, const SubjectReco
     }
     const std::string delivered = class_of(op, cells, subject.needs, declared);
     state_precision(row, delivered, subject.needs);
-    if (!delivered.empty() && !is_graphs(row)) ++operators_by_class[delivered];
+    if (!delivered.empty() && is_one_operator(row)) ++operators_by_class[delivered];
   }
   std::ranges::sort(table.rows, {}, &SupportRow::op);
 
