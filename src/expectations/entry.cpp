@@ -31,6 +31,16 @@ std::optional<double> number_in(std::string_view text) {
   return valid ? std::optional(value) : std::nullopt;
 }
 
+// Such as the 3 of "exponent=3".
+bool is_word_of(std::string_view feature, std::string_view text) {
+  const std::string_view field = feature.substr(feature.find('.') + 1);
+  return std::ranges::any_of(all_operators(), [&](const Operator* op) {
+    const auto parameter = std::ranges::find(op->parameters, field, &Parameter::name);
+    return parameter != op->parameters.end() &&
+           std::ranges::count(parameter->words, text, &Word::name) != 0;
+  });
+}
+
 // "pad=same" names a word, and "in[0] = in[1]" another feature: spaces tell which, as in a finding.
 Term parse_term(const std::string& text) {
   static const RE2 kTerm(
@@ -43,7 +53,8 @@ Term parse_term(const std::string& text) {
                           : sign == "=" ? Term::kEqual
                                         : Term::kUnequal;
   Term term{lower_case(feature), test};
-  if (const std::optional<double> value = number_in(right)) {
+  if (const std::optional<double> value = number_in(right);
+      value && !(gap.empty() && is_word_of(term.feature, right))) {
     term.value = *value;
     term.modulus = modulus.empty() ? 0 : std::stoi(modulus);
     return term;

@@ -1,6 +1,9 @@
 #include "expectations/entry_index.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
 
 #include "expectations/text_lines.h"
 #include "graph/error.h"
@@ -10,8 +13,9 @@ namespace opvet {
 namespace {
 
 bool needs_values(const Condition& condition) {
-  return std::ranges::any_of(condition.terms,
-                             [](const Term& term) { return term.feature.ends_with('|'); });
+  return std::ranges::any_of(condition.terms, [](const Term& term) {
+    return takes_values(term.feature) || takes_values(term.other);
+  });
 }
 
 // The case as it would be had it been built at the shapes of its resize.
@@ -126,10 +130,6 @@ std::vector<size_t> EntryIndex::find(const std::string& line,
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
-}
-
-std::vector<size_t> EntryIndex::allowing(const std::string& line, Verdict verdict) const {
-  return find(line, [&](size_t place) { return entries_[place].allows(verdict); });
 }
 
 }  // namespace opvet

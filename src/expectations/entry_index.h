@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <unordered_map>
 
 #include "expectations/entry.h"
@@ -18,7 +17,6 @@ class EntryIndex {
   // The places in entries(), in order, of those that hold of the line and are `wanted`. A line is
   // parsed only if such an entry has a condition on one of its operators and types.
   std::vector<size_t> find(const std::string& line, FunctionRef<bool(size_t)> wanted) const;
-  std::vector<size_t> allowing(const std::string& line, Verdict verdict) const;
 
  private:
   std::vector<Expectation> entries_;

@@ -44,7 +44,8 @@ bool Gate::skips(const std::string& line) {
 }
 
 bool Gate::knows(const Result& result) const {
-  return !index_.allowing(result.line, result.verdict).empty();
+  const auto allows = [&](size_t place) { return index_.entries()[place].allows(result.verdict); };
+  return !index_.find(result.line, allows).empty();
 }
 
 bool Gate::decline_fails(const Result& result) const {

@@ -1,9 +1,10 @@
 #include "expectations/learning.h"
 
 #include <algorithm>
-#include <numeric>
+#include <limits>
 #include <set>
 
+#include "expectations/lone_test.h"
 #include "findings/inference.h"
 #include "report/verdict_names.h"
 
@@ -16,9 +17,16 @@ constexpr size_t kMostFailingRows = 4000;
 
 // Failures that depend on the data leave some cases passing. With fewer failures than one in so
 // many, an entry would hide more than it tells, and the case is listed alone.
-constexpr size_t kLoosest = 10;
-// Fewer say nothing of a whole operator.
-constexpr size_t kFewestWithoutCondition = 3;
+constexpr size_t kLoosest = 5;
+// Fewer failures fit too many conditions, and are listed alone.
+constexpr size_t kFewestForARule = 3;
+// Shares of an entry's cases that must fail: for a term to be dropped (unless that costs little),
+// and for the entry to take in a failure that is left over.
+constexpr double kHalf = 0.5;
+constexpr double kLittleLoss = 0.8;
+constexpr double kQuarter = 0.25;
+// Good cases that an entry may come to cover for each such failure.
+constexpr size_t kMostHidden = 12;
 
 // The more a case does, the more could be to blame, so plain ones are explained first.
 enum class Kind : uint8_t { plain, resized, graph };
@@ -26,6 +34,23 @@ enum class Kind : uint8_t { plain, resized, graph };
 Kind kind_of(std::string_view line) {
   if (line.find('|') != line.npos) return Kind::graph;
   return line.find(" resize=") != line.npos ? Kind::resized : Kind::plain;
+}
+
+// The first kind of case in which a feature varies. Earlier, it would only say which kind is being
+// explained.
+Kind kind_with(std::string_view feature) {
+  for (const char* start : {"previous", "next", "readers", "exposed", "input_shared"}) {
+    if (feature.starts_with(start)) return Kind::graph;
+  }
+  return feature.starts_with("resize") ? Kind::resized : Kind::plain;
+}
+
+bool has_all_types(const Operator& op, const std::set<ElementType>& types) {
+  for (int code = 0; code < std::numeric_limits<uint32_t>::digits; ++code) {
+    const auto type = static_cast<ElementType>(code);
+    if (op.types.has(type) && !types.contains(type)) return false;
+  }
+  return true;
 }
 
 // So that an entry reads "ADD i8,u8", and needs no features to be ruled out.
@@ -52,9 +77,12 @@ class Learner::Study {
     for (size_t sample = 0; sample < samples_.size(); ++sample) {
       const Verdict own = samples_[sample].verdict;
       const bool declines = verdict == Verdict::declined;
-      const bool good = declines ? own != Verdict::declined : own == Verdict::pass;
+      // On special data, wrong values are only a note.
+      const bool telling = !blank_.allows(Verdict::imprecise) ||
+                           line(sample).find(" data=special") == std::string::npos;
+      const bool good = declines ? own != Verdict::declined : own == Verdict::pass && telling;
       open_[sample] = own == verdict;
-      if (!good && own != verdict) continue;
+      if (!good && !blank_.allows(own)) continue;
       const std::vector<NodeHeading> nodes = headings_of(samples_[sample].line);
       for (size_t node = 0; node < nodes.size(); ++node) {
         Group& group = groups_[nodes[node].op];
@@ -64,8 +92,8 @@ class Learner::Study {
   }
 
   void run(std::vector<Lesson>& lessons) {
-    for (kind_ = Kind::plain; kind_ <= Kind::graph;
-         kind_ = static_cast<Kind>(static_cast<int>(kind_) + 1)) {
+    for (const Kind kind : {Kind::plain, Kind::resized, Kind::graph}) {
+      kind_ = kind;
       std::vector<size_t> queue;
       for (size_t sample = 0; sample < samples_.size(); ++sample) {
         if (open_[sample] && kind_of(line(sample)) == kind_ && is_open(sample))
@@ -77,10 +105,11 @@ class Learner::Study {
         return std::tuple(text.substr(0, text.find(' ')), text.size(), text);
       });
       for (const size_t sample : queue) {
-        if (open_[sample] && is_open(sample)) explain(sample, lessons);
+        if (open_[sample] && is_open(sample)) explain(sample);
       }
       tables_.clear();
     }
+    drop_needless(lessons);
   }
 
  private:
@@ -112,20 +141,33 @@ class Learner::Study {
     }
   };
 
+  bool of_declines() const { return blank_.allows(Verdict::declined); }
   const std::string& line(size_t sample) const { return samples_[sample].line; }
+
+  // Imprecise cases help to place a `wrong` entry, which covers them.
+  bool is_unexplained(size_t sample) const {
+    return open_[sample] ||
+           !(samples_[sample].verdict == blank_.verdicts[0] || taken_.contains(sample));
+  }
 
   bool is_open(size_t sample) {
     const std::vector<Expectation>& entries = learner_.index_.entries();
     const auto excuses = [&](size_t place) {
       return entries[place].allows(samples_[sample].verdict) || entries[place].skips();
     };
-    return open_[sample] = learner_.index_.find(line(sample), excuses).empty();
+    const std::vector<size_t> found = learner_.index_.find(line(sample), excuses);
+    if (!found.empty() && work_.contains(found.front()))
+      work_.at(found.front()).samples.push_back(sample);
+    return open_[sample] = found.empty();
   }
 
   void add_row(Table& table, const Row& row) const {
     const std::optional<Case> test_case = try_parse_case(line(row.sample));
     if (!test_case) return;
-    table.features.add(features_of(*test_case, row.node));
+    Features features = features_of(*test_case, row.node);
+    std::erase_if(features,
+                  [&](const Feature& feature) { return kind_with(feature.name) > kind_; });
+    table.features.add(features);
     table.rows.push_back(row);
   }
 
@@ -138,35 +180,115 @@ class Learner::Study {
     table.good = table.rows.size();
     for (const Row& row : groups_[op].bad) {
       if (table.rows.size() == table.good + kMostFailingRows) break;
-      if (open_[row.sample] && kind_of(line(row.sample)) == kind_) add_row(table, row);
+      const bool telling = open_[row.sample] || (!of_declines() && kind_ == Kind::plain);
+      if (telling && kind_of(line(row.sample)) == kind_) add_row(table, row);
     }
     return table;
   }
 
-  Guess guess(const Operator& op, const Row& anchor) {
+  std::vector<Label> labels_within(const Table& table, const Condition& condition) const {
+    const std::vector<bool> inside = table.features.where(condition);
+    std::vector<Label> labels(table.rows.size(), Label::unknown);
+    for (size_t row = 0; row < labels.size(); ++row) {
+      if (inside[row] && row < table.good) labels[row] = Label::no;
+      if (inside[row] && row >= table.good && is_unexplained(table.rows[row].sample))
+        labels[row] = Label::yes;
+    }
+    return labels;
+  }
+
+  // An inferred condition bears with exceptions, so each round looks for those of the one before.
+  Condition narrowed(const Table& table, Condition condition, size_t anchor) const {
+    std::vector<Label> labels = labels_within(table, condition);
+    while (true) {
+      Condition next = condition;
+      std::ranges::copy(infer_condition(table.features, labels, anchor).terms,
+                        std::back_inserter(next.terms));
+      const std::vector<Label> before = std::exchange(labels, labels_within(table, next));
+      if (before == labels) return condition;
+      condition = std::move(next);
+    }
+  }
+
+  // Of the cases that a condition covers, the share that have the verdict.
+  static double share_within(const Table& table, const Condition& condition) {
+    const std::vector<bool> inside = table.features.where(condition);
+    const auto bad = std::count(inside.begin() + table.good, inside.end(), true);
+    return static_cast<double>(bad) / std::max<double>(std::ranges::count(inside, true), 1);
+  }
+
+  // Whether a fault shows is partly luck of the data. A term that only describes this run's luck
+  // would turn the next seed's failures into news.
+  static Condition loosened(const Table& table, Condition condition) {
+    const double least = std::min(kHalf, kLittleLoss * share_within(table, condition));
+    while (condition.terms.size() > 1) {
+      std::vector<Condition> shorter(condition.terms.size(), condition);
+      for (size_t i = 0; i < shorter.size(); ++i)
+        shorter[i].terms.erase(shorter[i].terms.begin() + i);
+      Condition best = std::ranges::max(
+          shorter, {}, [&](const Condition& each) { return share_within(table, each); });
+      if (share_within(table, best) < least) break;
+      condition = std::move(best);
+    }
+    return condition;
+  }
+
+  // A failure that is left over may be the far end of a fault that has an entry already.
+  static std::optional<Condition> widened(const Table& table, size_t anchor) {
+    std::vector<Label> labels(table.rows.size(), Label::yes);
+    std::fill_n(labels.begin(), table.good, Label::no);
+    Condition condition = loosened(table, infer_condition(table.features, labels, anchor));
+    const std::vector<bool> inside = table.features.where(condition);
+    const bool sound =
+        !condition.terms.empty() && share_within(table, condition) >= kQuarter &&
+        std::count(inside.begin() + table.good, inside.end(), true) >= kFewestForARule;
+    return sound ? std::optional(std::move(condition)) : std::nullopt;
+  }
+
+  Condition condition_for(const Table& table, size_t anchor) const {
+    const std::vector<Label> labels = labels_within(table, {});
+    Condition inferred = infer_condition(table.features, labels, anchor);
+    const bool exact = std::ranges::count(labels_within(table, inferred), Label::no) == 0;
+    if (exact && inferred.terms.size() <= 1) return inferred;
+    if (const std::optional<Term> lone = lone_test(table.features, labels, anchor))
+      return {{*lone}};
+    return of_declines() ? narrowed(table, std::move(inferred), anchor)
+                         : loosened(table, std::move(inferred));
+  }
+
+  // Empty unless it is sound.
+  std::optional<Guess> guess(const Operator& op, const Row& anchor) {
     Table& table = table_of(op.name);
     const size_t place = std::ranges::find(table.rows, anchor) - table.rows.begin();
     if (place == table.rows.size()) add_row(table, anchor);
 
+    Guess own = guess_with(table, op, condition_for(table, place));
+    if (is_sound(own)) return own;
+    if (of_declines() || kind_ != Kind::plain) return std::nullopt;
+    const std::optional<Condition> wider = widened(table, place);
+    if (!wider) return std::nullopt;
+    Guess wide = guess_with(table, op, *wider);
+    const bool cheap = newly_hidden(table, *wider) <= kMostHidden * wide.samples.size();
+    return cheap ? std::optional(std::move(wide)) : std::nullopt;
+  }
+
+  // The good cases that a condition covers and no entry does.
+  size_t newly_hidden(const Table& table, const Condition& condition) const {
+    const std::vector<bool> inside = table.features.where(condition);
+    const auto is_own = [&](size_t place) { return work_.contains(place); };
+    size_t count = 0;
+    for (size_t row = 0; row < table.good; ++row) {
+      count += inside[row] && learner_.index_.find(line(table.rows[row].sample), is_own).empty();
+    }
+    return count;
+  }
+
+  Guess guess_with(const Table& table, const Operator& op, Condition condition) const {
     Guess guess{{blank_}};
     Expectation& entry = guess.lesson.entry;
     entry.operators = {&op};
-    std::vector<bool> inside(table.rows.size(), true);
-    std::vector<Label> labels(table.rows.size());
-    // A condition bears with exceptions, so each round looks for those of the round before.
-    do {
-      for (size_t row = 0; row < labels.size(); ++row) {
-        labels[row] = !inside[row]                    ? Label::unknown
-                      : row < table.good              ? Label::no
-                      : open_[table.rows[row].sample] ? Label::yes
-                                                      : Label::unknown;
-      }
-      const Condition more = infer_condition(table.features, labels, place);
-      std::ranges::copy(more.terms, std::back_inserter(entry.condition.terms));
-      const std::vector<bool> before = std::exchange(inside, table.features.where(entry.condition));
-      if (before == inside) break;
-    } while (true);
-
+    entry.condition = std::move(condition);
+    const std::vector<Label> labels = labels_within(table, entry.condition);
     std::set<ElementType> types;
     for (size_t row = 0; row < labels.size(); ++row) {
       guess.lesson.exceptions += labels[row] == Label::no;
@@ -175,37 +297,61 @@ class Learner::Study {
       guess.samples.push_back(sample);
       types.insert(parse_type(headings_of(line(sample))[node].type));
     }
-    guess.lesson.covered = guess.samples.size() + guess.lesson.exceptions;
+    guess.lesson.covered = std::ranges::count(table.features.where(entry.condition), true);
     // What is inferred from nothing but a verdict holds only for the types that had it.
-    if (entry.condition.terms.empty()) entry.types.assign(types.begin(), types.end());
+    if (entry.condition.terms.empty() && !has_all_types(op, types))
+      entry.types.assign(types.begin(), types.end());
     move_types_out_of_condition(entry);
     return guess;
   }
 
   bool is_sound(const Guess& guess) const {
     const Lesson& lesson = guess.lesson;
-    if (lesson.covered > kLoosest * guess.samples.size()) return false;
-    if (guess.samples.size() >= kFewestWithoutCondition) return true;
-    return lesson.exceptions <= 1 &&
-           (!lesson.entry.condition.terms.empty() ||
-            (lesson.exceptions == 0 && kind_ != Kind::graph && blank_.allows(Verdict::declined)));
+    if (guess.samples.size() + lesson.exceptions > kLoosest * guess.samples.size()) return false;
+    if (guess.samples.size() >= kFewestForARule) return true;
+    return lesson.exceptions == 0 && kind_ == Kind::plain &&
+           lesson.entry.condition.terms.size() <= 1 && of_declines();
   }
 
-  void explain(size_t sample, std::vector<Lesson>& lessons) {
+  // An early entry is often a part of a later one.
+  void drop_needless(std::vector<Lesson>& lessons) {
+    std::set<size_t> dropped;
+    for (auto& [place, work] : work_) {
+      std::vector<std::pair<size_t, size_t>> heirs;
+      for (const size_t sample : work.samples) {
+        const std::vector<size_t> others = learner_.index_.find(line(sample), [&](size_t other) {
+          return other != place && work_.contains(other) && !dropped.contains(other);
+        });
+        if (others.empty()) break;
+        heirs.emplace_back(others.front(), sample);
+      }
+      if (heirs.size() < work.samples.size()) {
+        lessons.push_back(work.lesson);
+        continue;
+      }
+      dropped.insert(place);
+      for (const auto& [heir, sample] : heirs) work_.at(heir).samples.push_back(sample);
+    }
+  }
+
+  void explain(size_t sample) {
     const std::optional<Case> test_case = try_parse_case(line(sample));
     if (!test_case) return;
     std::optional<Guess> best;
     for (size_t node = 0; node < test_case->nodes.size(); ++node) {
-      Guess next = guess(*test_case->nodes[node].op, {sample, node});
-      if (is_sound(next) && (!best || next.worth() > best->worth())) best = std::move(next);
+      std::optional<Guess> next = guess(*test_case->nodes[node].op, {sample, node});
+      if (next && (!best || next->worth() > best->worth())) best = std::move(next);
     }
     if (!best) {
       best = {{blank_, 1}, {sample}};
       best->lesson.entry.only_case = line(sample);
     }
-    for (const size_t covered : best->samples) open_[covered] = false;
+    for (const size_t covered : best->samples) {
+      open_[covered] = false;
+      if (samples_[covered].verdict != blank_.verdicts[0]) taken_.insert(covered);
+    }
+    work_[learner_.index_.entries().size()] = *best;
     learner_.index_.add(best->lesson.entry);
-    lessons.push_back(std::move(best->lesson));
   }
 
   Learner& learner_;
@@ -214,6 +360,8 @@ class Learner::Study {
   std::vector<bool> open_;  // Has the verdict, and no entry so far.
   std::map<std::string_view, Group> groups_;
   std::map<std::string_view, Table> tables_;
+  std::map<size_t, Guess> work_;  // By their places in the index, with all that they excuse.
+  std::set<size_t> taken_;        // Imprecise cases that a `wrong` entry covers.
   Kind kind_ = Kind::plain;
 };
 

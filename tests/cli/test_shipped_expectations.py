@@ -28,7 +28,9 @@ def test_each_defect_has_entries_that_cover_its_example_and_no_other_operator(su
         rules = re.findall(r"^([\w,]+): (\S+)", entries[defect.title], re.MULTILINE)
         for verdicts, operators in rules:
             assert set(verdicts.split(",")) <= {*defect.verdicts, "skip"}, defect.title
-            assert not defect.ops or set(operators.split(",")) <= set(defect.ops), defect.title
+            # A model holds a SCALE case as one of TFLite's resizes.
+            named = set(operators.split(",")) - {"SCALE"}
+            assert not defect.ops or named <= set(defect.ops), defect.title
         # Skipping what the entries cover shows that they do, and costs no crash or hang.
         Path("one.txt").write_text(re.sub(r"(?m)^[\w,]+:", "skip:", entries[defect.title]))
         run = opvet("check", "--expectations", "one.txt", "--case", defect.example)
