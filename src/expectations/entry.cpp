@@ -104,17 +104,19 @@ Expectation parse_entry(const std::string& line) {
   // A list's items may have spaces after their commas.
   static const std::string kList = R"([\w*]+(?:,\s*\w+)*)";
   static const RE2 kOneCase(fmt::format(R"((?i)({})\s*:\s*case\s+(.+))", kList));
-  static const RE2 kRule(
-      fmt::format(R"((?i)({0})\s*:\s*({0})(?:\s+({0}))??(?:\s+when\s+(.+))?)", kList));
+  static const RE2 kRule(fmt::format(R"((?i)({0})\s*:\s*({0})(?:\s+({0}))??(?:\s+when\s+([^"]+?))?)"
+                                     R"re((?:\s+saying\s+"([^"]+)")?)re",
+                                     kList));
   Expectation entry;
   std::string verdicts, operators, types, rest;
   if (RE2::FullMatch(line, kOneCase, &verdicts, &rest)) {
     entry.only_case = parse_case(rest).line;
   } else {
-    require(RE2::FullMatch(line, kRule, &verdicts, &operators, &types, &rest),
+    require(RE2::FullMatch(line, kRule, &verdicts, &operators, &types, &rest, &entry.saying),
             "expected 'VERDICTS: OPERATORS [TYPES] [when CONDITION]' or 'VERDICTS: case LINE'");
   }
   parse_verdicts(verdicts, entry);
+  require(entry.saying.empty() || !entry.skips(), "a case that is skipped says nothing");
   if (!entry.only_case.empty()) return entry;
   for (const std::string_view name :
        split(operators == "*" ? "" : std::string_view(operators), ", \t")) {
@@ -123,6 +125,15 @@ Expectation parse_entry(const std::string& line) {
   for (const std::string_view name : split(types, ", \t")) entry.types.push_back(parse_type(name));
   if (!rest.empty()) entry.condition = parse_condition(rest);
   return entry;
+}
+
+std::string_view without_comment(std::string_view line) {
+  bool in_quotes = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"') in_quotes = !in_quotes;
+    if (line[i] == '#' && !in_quotes) return line.substr(0, i);
+  }
+  return line;
 }
 
 bool is_format_line(const std::string& line) {
@@ -144,6 +155,11 @@ bool Expectation::allows(Verdict verdict) const {
   });
 }
 
+bool Expectation::allows(const Result& result) const {
+  return allows(result.verdict) && (result.reason.find(saying) != std::string::npos ||
+                                    result.log.find(saying) != std::string::npos);
+}
+
 std::string Expectation::text() const {
   const auto listed = [](const auto& items, const auto& name) {
     std::string names;
@@ -155,7 +171,8 @@ std::string Expectation::text() const {
   if (!only_case.empty()) return line + "case " + only_case;
   line += operators.empty() ? "*" : listed(operators, [](const Operator* op) { return op->name; });
   if (!types.empty()) line += " " + listed(types, own_name);
-  return condition.terms.empty() ? line : line + " when " + condition.text();
+  if (!condition.terms.empty()) line += " when " + condition.text();
+  return saying.empty() ? line : line + " saying \"" + saying + '"';
 }
 
 std::vector<Expectation> parse_expectations(std::string_view text, std::string_view source) {
@@ -166,7 +183,7 @@ std::vector<Expectation> parse_expectations(std::string_view text, std::string_v
     const bool follows_comment = std::exchange(in_comment, whole.starts_with('#'));
     if (whole.empty() || (in_comment && !follows_comment)) title.clear();
     if (in_comment) title.append(title.empty() ? "" : " ").append(trimmed(whole.substr(1)));
-    const std::string line(trimmed(whole.substr(0, whole.find('#'))));
+    const std::string line(trimmed(without_comment(whole)));
     const std::string place = fmt::format("{}:{}", source, number);
     try {
       if (line.empty() || is_format_line(line)) continue;

@@ -17,6 +17,7 @@ struct Expectation {
   std::vector<ElementType> types;          // Empty for any.
   std::vector<Verdict> verdicts;           // Empty if its cases are skipped.
   Condition condition;
+  std::string saying;     // If not empty, what the reason or the subject's log must hold.
   std::string only_case;  // If not empty, it takes the place of all but the verdicts.
 
   std::string title;  // The comment above it, or else its own text.
@@ -24,6 +25,7 @@ struct Expectation {
 
   bool skips() const { return verdicts.empty(); }
   bool allows(Verdict verdict) const;
+  bool allows(const Result& result) const;
   std::string text() const;
 };
 

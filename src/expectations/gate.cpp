@@ -44,7 +44,7 @@ bool Gate::skips(const std::string& line) {
 }
 
 bool Gate::knows(const Result& result) const {
-  const auto allows = [&](size_t place) { return index_.entries()[place].allows(result.verdict); };
+  const auto allows = [&](size_t place) { return index_.entries()[place].allows(result); };
   return !index_.find(result.line, allows).empty();
 }
 
@@ -61,7 +61,7 @@ Ruling Gate::judge(const Result& result) {
   // A stored run may hold cases that were to be skipped.
   const std::vector<size_t> found = index_.find(result.line, [&](size_t place) {
     const Expectation& entry = index_.entries()[place];
-    return entry.allows(result.verdict) || entry.skips();
+    return entry.allows(result) || entry.skips();
   });
   if (found.empty()) return {.fails = true};
   if (found.size() == 1) uses_[found.front()].needed = true;

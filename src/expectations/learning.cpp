@@ -153,7 +153,8 @@ class Learner::Study {
   bool is_open(size_t sample) {
     const std::vector<Expectation>& entries = learner_.index_.entries();
     const auto excuses = [&](size_t place) {
-      return entries[place].allows(samples_[sample].verdict) || entries[place].skips();
+      const Expectation& entry = entries[place];
+      return (entry.allows(samples_[sample].verdict) && entry.saying.empty()) || entry.skips();
     };
     const std::vector<size_t> found = learner_.index_.find(line(sample), excuses);
     if (!found.empty() && work_.contains(found.front()))
@@ -372,7 +373,12 @@ Learner::Learner(std::vector<Expectation> known) {
 void Learner::add(const Result& result) {
   if (result.verdict == Verdict::unchecked) return;
   if (result.verdict == Verdict::pass && ++passes_[result.op] > kMostPasses) return;
-  samples_.push_back({result.line, result.verdict});
+  // A sample keeps no log, so this cannot wait.
+  const auto quotes = [&](size_t place) {
+    const Expectation& entry = index_.entries()[place];
+    return !entry.saying.empty() && entry.allows(result);
+  };
+  if (index_.find(result.line, quotes).empty()) samples_.push_back({result.line, result.verdict});
 }
 
 std::vector<Learner::Lesson> Learner::learn() {

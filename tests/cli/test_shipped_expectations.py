@@ -31,10 +31,13 @@ def test_each_defect_has_entries_that_cover_its_example_and_no_other_operator(su
             # A model holds a SCALE case as one of TFLite's resizes.
             named = set(operators.split(",")) - {"SCALE"}
             assert not defect.ops or named <= set(defect.ops), defect.title
-        # Skipping what the entries cover shows that they do, and costs no crash or hang.
-        Path("one.txt").write_text(re.sub(r"(?m)^[\w,]+:", "skip:", entries[defect.title]))
-        run = opvet("check", "--expectations", "one.txt", "--case", defect.example)
-        assert "1 case skipped" in run.stdout, defect.title
+        text, expected = entries[defect.title], "1 known failure"
+        if "saying" not in text:
+            # Skipping what the entries cover shows that they do, and costs no crash or hang.
+            text, expected = re.sub(r"(?m)^[\w,]+:", "skip:", text), "1 case skipped"
+        Path("one.txt").write_text(text)
+        flags = ("--subject", subject, "--expectations", "one.txt", "--case", defect.example)
+        assert expected in opvet("check", *flags).stdout, defect.title
 
 
 @pytest.mark.parametrize("subject", CPU)
