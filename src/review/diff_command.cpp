@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "bench/table.h"
 #include "check/exit_status.h"
@@ -86,9 +85,19 @@ class Differ {
   }
 
   int run() {
-    old_.read([&](const StoredResult& result) { note(result, cases_[key_of(result)].before); });
-    new_.read([&](const StoredResult& result) { note(result, cases_[key_of(result)].after); });
-    list_changes();
+    const std::vector<Keyed> before = index(old_);
+    const std::vector<Keyed> after = index(new_);
+    std::vector<Pair> missing;
+    std::vector<Pair> changed;
+    for (size_t i = 0, k = 0; i < before.size() || k < after.size(); ++cases_) {
+      const bool in_old = k == after.size() || (i < before.size() && before[i].key <= after[k].key);
+      const bool in_new = i == before.size() || (k < after.size() && after[k].key <= before[i].key);
+      Pair pair{in_old ? before[i++].side : Side(), in_new ? after[k++].side : Side()};
+      pair.change = change_in(pair);
+      if (pair.change != Change::none) (in_new ? changed : missing).push_back(pair);
+    }
+    list(old_, missing, &Pair::before);
+    list(new_, changed, &Pair::after);
     return print();
   }
 
@@ -96,7 +105,13 @@ class Differ {
   struct Side {
     std::optional<Verdict> verdict;
     bool known = false;
-    uint32_t time = 0;  // A place in times_, from 1.
+    uint32_t time = 0;    // A place in times_, from 1.
+    size_t position = 0;  // In its run.
+  };
+
+  struct Keyed {
+    size_t key;
+    Side side;
   };
 
   struct Pair {
@@ -105,20 +120,23 @@ class Differ {
     Change change = Change::none;
   };
 
-  // A lone subject is compared with the other run's, whatever their labels.
-  size_t key_of(const StoredResult& result) const {
+  // Sorted by a hash of the case. Of one that the run holds twice, the worse verdict counts.
+  std::vector<Keyed> index(StoredRun& run) {
     const std::hash<std::string> hash;
-    return hash(result.line) + (by_label_ ? 31 * hash(result.subject) : 0);
-  }
-
-  // Of a case that a run holds twice, the worse verdict counts.
-  void note(const StoredResult& result, Side& side) {
-    const auto rank = [](Verdict verdict) { return std::pair(is_failure(verdict), verdict); };
-    if (side.verdict && rank(*side.verdict) >= rank(result.verdict)) return;
-    side = {result.verdict, !result.ruling.known.empty()};
-    if (!result.time_ns) return;
-    times_.push_back(*result.time_ns);
-    side.time = times_.size();
+    std::vector<Keyed> cases;
+    run.read([&](const StoredResult& result) {
+      if (result.time_ns) times_.push_back(*result.time_ns);
+      const auto time = static_cast<uint32_t>(result.time_ns ? times_.size() : 0);
+      // A lone subject is compared with the other run's, whatever their labels.
+      const size_t key = hash(result.line) + (by_label_ ? 31 * hash(result.subject) : 0);
+      cases.push_back({key, {result.verdict, !result.ruling.known.empty(), time, cases.size()}});
+    });
+    std::ranges::sort(cases, std::greater(), [](const Keyed& each) {
+      const Verdict verdict = each.side.verdict.value_or(Verdict::pass);
+      return std::tuple(~each.key, is_failure(verdict), verdict);
+    });
+    cases.erase(std::ranges::unique(cases, {}, &Keyed::key).begin(), cases.end());
+    return cases;
   }
 
   Change change_in(const Pair& pair) const {
@@ -145,25 +163,18 @@ class Differ {
                        duration(after), after / before, result.noisy ? " (noisy)" : "");
   }
 
-  void list_changes() {
-    bool any_missing = false;
-    bool any_other = false;
-    for (auto& [key, pair] : cases_) {
-      pair.change = change_in(pair);
-      any_missing |= pair.change == Change::missing;
-      any_other |= pair.change != Change::missing && pair.change != Change::none;
-    }
-    const auto list = [&](const StoredResult& result, bool of_old) {
-      const auto found = cases_.find(key_of(result));
-      if (found == cases_.end()) return;  // The run is still going.
-      Pair& pair = found->second;
-      if (pair.change == Change::none || (pair.change == Change::missing) != of_old) return;
-      if ((of_old ? pair.before : pair.after).verdict != result.verdict) return;
-      lists_[static_cast<size_t>(std::exchange(pair.change, Change::none))].add(
-          result, options_.all, [&] { return detail_of(result, pair); });
-    };
-    if (any_missing) old_.read([&](const StoredResult& result) { list(result, true); });
-    if (any_other) new_.read([&](const StoredResult& result) { list(result, false); });
+  void list(StoredRun& run, std::vector<Pair>& pairs, Side Pair::* side) {
+    if (pairs.empty()) return;
+    std::ranges::sort(pairs, {}, [&](const Pair& pair) { return (pair.*side).position; });
+    auto next = pairs.begin();
+    size_t position = 0;
+    run.read([&](const StoredResult& result) {
+      if (next == pairs.end() || ((*next).*side).position != position++) return;
+      const Pair& pair = *next++;
+      lists_[static_cast<size_t>(pair.change)].add(result, options_.all,
+                                                   [&] { return detail_of(result, pair); });
+    });
+    require(next == pairs.end(), "{} changed while it was read", run.folders()[0]);
   }
 
   int print() const {
@@ -176,8 +187,8 @@ class Differ {
       if (is_worse(static_cast<Change>(change))) worse += lists_[change].count();
     }
     fmt::print("{}: {} worse or missing, {} changed otherwise, {} the same.\n",
-               count_of(cases_.size(), "case"), with_commas(worse), with_commas(changed - worse),
-               with_commas(cases_.size() - changed));
+               count_of(cases_, "case"), with_commas(worse), with_commas(changed - worse),
+               with_commas(cases_ - changed));
     const std::string difference = difference_of(new_.header(), old_.header());
     if (!difference.empty()) fmt::print("In the new run, {}.\n", printable(difference));
 
@@ -196,7 +207,7 @@ class Differ {
   StoredRun new_;
   const bool by_label_ = !old_.header().text("subjects.1.label").empty() ||
                          !new_.header().text("subjects.1.label").empty();
-  std::unordered_map<size_t, Pair> cases_;  // By a hash.
+  uint64_t cases_ = 0;
   std::vector<StoredInterval> times_;
   std::array<ChangeList, kChangeTitles.size()> lists_;
 };

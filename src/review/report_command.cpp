@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "bench/table.h"
 #include "check/exit_status.h"
 #include "expectations/gate.h"
 #include "expectations/writer.h"
 #include "graph/error.h"
 #include "report/escape.h"
-#include "report/finding_file.h"
 #include "report/junit_file.h"
 #include "report/stored_run.h"
 #include "report/summary.h"
@@ -74,14 +75,19 @@ class Review {
                    header.text("runtime.name"), header.text("runtime.version"),
                    header.text("profile.precision"), header.text("profile.rounding"))));
     if (!times_.empty()) print_part(format_table(times_, 2));
+    // Findings tell of what failed under the run's own expectations.
+    const std::vector<StoredFinding> findings =
+        gate_ ? std::vector<StoredFinding>() : run_.findings();
+    for (const std::string& folder : run_.folders()) {
+      std::vector<Finding> own;
+      std::ranges::copy_if(findings, std::back_inserter(own),
+                           [&](const StoredFinding& finding) { return finding.out == folder; });
+      print_part(finding_list(own, folder));
+    }
     print_part(verdict_table(tally_));
     print_part(known_.list(rerun_));
-    print_part(failure_list(tally_, rerun_));
-    for (const StoredFinding& finding : run_.findings()) {
-      print_part(printable(fmt::format("Finding: {} ({})\n  {}\n", finding.title,
-                                       count_of(finding.count, "case"),
-                                       finding_folder(finding.out, finding.name))));
-    }
+    // An unfinished shard has failures but no findings.
+    print_part(failure_list(tally_, rerun_, !findings.empty() && run_.problems().empty()));
     print_part(note_list(tally_));
     if (gate_) print_part(gate_->remarks());
     fmt::print("{}.\n{}", totals(tally_), known_.balance(tally_.failed(), run_.sums().skipped));

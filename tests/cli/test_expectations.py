@@ -83,7 +83,10 @@ def test_skipped_cases_are_counted_and_not_run():
     [
         ("declined: EXP", 0),
         ("declined: *", 0),
-        ("\ufeff\r\n  Declined : tanh, exp  F32, i8  WHEN  Rank(in)>1 and in[-1] % 4 = 0 # x\r\n", 0),
+        (
+            "\ufeff\r\n  Declined : tanh, exp  F32, i8 WHEN  Rank(in)>1 and in[-1] % 4 = 0 # x\r\n",
+            0,
+        ),
         ("declined: EXP when in[1] > in[0] and previous=tanh and data!=wide,ties", 0),
         ("declined: case tanh f32 in=2x8 | exp f32 in=@0", 0),
         ('declined: EXP when in[0] = 2 saying "1 of 2" # "x"', 0),

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from defects import CPU, all_defects
 from driver import DEPS, ROOT, faulty, opvet
+from test_remote import ARM_DEFECTS
 
 [FOLDER] = (ROOT / "expectations").iterdir()
 
@@ -21,7 +22,7 @@ def shipped(subject):
 
 @pytest.mark.parametrize("subject", CPU)
 def test_each_defect_has_entries_that_cover_its_example_and_no_other_operator(subject):
-    defects = [defect for defect in all_defects() if subject in defect.subjects]
+    defects = [defect for defect in all_defects() + ARM_DEFECTS if subject in defect.subjects]
     entries = shipped(subject)
     assert sorted(entries) == sorted(defect.title for defect in defects)
     for defect in defects:
