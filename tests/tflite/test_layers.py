@@ -1,19 +1,21 @@
 """Which of a model's nodes the oracle covers, and the case lines that rebuild them."""
 
 import collections
+import subprocess
 
 import numpy as np
 import pytest
-from files import OP, PUBLISHED, TYPE, made, one_node, rows, tensor, with_options
+from files import OP, PUBLISHED, TYPE, made, one_node, packed, rows, tensor, with_options
+from paths import BUILD
 
 
 def test_generated_cases_come_back_from_their_models_unchanged():
     results = rows("round-trip", "23")
     assert [row for row in results if row[0] == "changed"] == []
     assert len(results) > 4000
-    # Their shapes follow from drawn values, or a seed would have to meet too many choices.
-    by_chance = {"WHERE", "UNIQUE", "SEGMENT_SUM"}
-    lone = [row for row in results if "|" not in row[1] and row[1].split()[0] not in by_chance]
+    # Their shapes follow from drawn values, or their cases compute an input that is no operand.
+    no_line = {"WHERE", "UNIQUE", "SEGMENT_SUM", "LSTM"}
+    lone = [row for row in results if "|" not in row[1] and row[1].split()[0] not in no_line]
     assert [row for row in lone if row[0] != "same" and "weights_fed" not in row[1]] == []
     graphs = collections.Counter(row[0] for row in results if "|" in row[1])
     assert graphs["no line"] < 0.05 * graphs["same"]
@@ -113,3 +115,16 @@ def test_a_node_that_does_not_fit_its_operator_is_kept_from_the_oracle(tmp_path,
 def test_a_covered_layer_that_no_line_can_give_is_reported(tmp_path, model, obstacle):
     ((_, reason, line, given),) = rows("layers", model, tmp_path)
     assert (reason, line) == ("", "") and obstacle in given
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        one_node(OP.BITCAST, [tensor([2])], tensor([2], type=TYPE.STRING)),
+        one_node(OP.TILE, [tensor([2]), tensor([1], type=TYPE.RESOURCE)], tensor([4])),
+    ],
+)
+def test_no_shape_is_worked_out_from_a_type_without_a_size(tmp_path, model):
+    (tmp_path / "model").write_bytes(packed(model))
+    command = [BUILD / "fuzz_test", "run", "model", tmp_path / "model"]
+    assert subprocess.check_output(command) == b"taken\n"

@@ -85,11 +85,15 @@ def test_without_names_none_is_left_and_a_stateful_model_still_runs():
     assert b"stream" in b"".join(filter(None, names))
     assert not [name for name in names if name and len(name) > 5 and name in copy]
 
-    codes = [original.operatorCodes[n.opcodeIndex].builtinCode for n in original.subgraphs[0].operators]
+    codes = [
+        original.operatorCodes[n.opcodeIndex].builtinCode for n in original.subgraphs[0].operators
+    ]
     logit = original.subgraphs[0].operators[codes.index(OP.LOGISTIC)].inputs[0]
 
     def outputs(content):
-        interpreter = litert.Interpreter(model_content=content, experimental_preserve_all_tensors=True)
+        interpreter = litert.Interpreter(
+            model_content=content, experimental_preserve_all_tensors=True
+        )
         interpreter.allocate_tensors()
         (given,) = interpreter.get_input_details()
         random = np.random.default_rng(1)
