@@ -35,6 +35,7 @@ std::optional<Result> objection(const Specimen& specimen, const SubgraphVerdicts
   const Result& whole = verdicts.whole.value().result;
   if (is_failure(whole.verdict)) return whole;
   std::vector<const Result*> parts;
+  parts.reserve(verdicts.nodes.size() + verdicts.pieces.size());
   for (const NodeVerdict& node : verdicts.nodes) parts.push_back(&node.result);
   for (const PieceVerdict& piece : verdicts.pieces) parts.push_back(&piece.result);
   for (const Result* part : parts) {
