@@ -3,6 +3,7 @@
 import json
 import subprocess
 import tempfile
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,8 @@ class Runner:
     def __init__(self, build: Path) -> None:
         self.opvet = build / "opvet"
         self.library = build / "libmutation_delegate.so"
-        self.listings: dict[tuple[int, tuple[str, ...]], list[str]] = {}
+        self.listings: dict[int, list[tuple[str, set[str]]]] = {}
+        self.lock = threading.Lock()
         self.is_sound: dict[str, bool] = {}
 
     def check(self, lines: Sequence[str], *flags: str) -> Run:
@@ -58,15 +60,22 @@ class Runner:
                 ),
             )
 
+    def listing(self, seed: int) -> list[tuple[str, set[str]]]:
+        """The lines of a default run, each with its operators."""
+        with self.lock:
+            if seed not in self.listings:
+                command = [str(self.opvet), "list", "--lines", f"--seed={seed}"]
+                listed = subprocess.run(command, capture_output=True, text=True, check=True)
+                self.listings[seed] = [
+                    (line, {node.split(" ", 1)[0] for node in line.split(" | ")})
+                    for line in listed.stdout.splitlines()
+                ]
+            return self.listings[seed]
+
     def sound_cases(self, operators: tuple[str, ...], seed: int, most: int | None) -> list[str]:
         """Of the first `most` cases that a default run has for the operators."""
-        if (seed, operators) not in self.listings:
-            command = [str(self.opvet), "list", "--lines", f"--seed={seed}"]
-            command += ["--op", ",".join(operators)]
-            listed = subprocess.run(command, capture_output=True, text=True, check=True)
-            self.listings[seed, operators] = listed.stdout.splitlines()
-        lines = self.listings[seed, operators][:most]
+        lines = [line for line, own in self.listing(seed) if not own.isdisjoint(operators)][:most]
         if unknown := [line for line in lines if line not in self.is_sound]:
-            failed = self.check(unknown, "--no-shrink").failed
+            failed = self.check(unknown, "--no-shrink", "--timeout", "10").failed
             self.is_sound |= {line: not failed.get(line, True) for line in unknown}
         return [line for line in lines if self.is_sound[line]]

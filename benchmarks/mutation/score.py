@@ -13,7 +13,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -164,9 +164,9 @@ def main() -> int:
     scorer = Scorer(runner, build / "case_features", arguments.seed, arguments.most_cases)
     scores = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for score in pool.map(scorer.score, plantings):
-            print_score(score)
-            scores.append(score)
+        for future in as_completed([pool.submit(scorer.score, each) for each in plantings]):
+            scores.append(future.result())
+            print_score(scores[-1])
     if arguments.pairs:
         two = sum(len(score.run.findings) == 2 for score in scores)
         print(f"\nExactly two findings: {share(two, len(scores))}.")

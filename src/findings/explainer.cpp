@@ -93,6 +93,10 @@ class Explainer {
     if (!confirmed) return;
     // Probes start from failures, so the run's own cases are the fairer test.
     const Rate in_run = rate_inside(*confirmed, false);
+    const bool has_sibling = std::ranges::any_of(known_, [&](const Cause& other) {
+      return other.op() == cause_.op() && other.symptom == cause_.symptom;
+    });
+    if (has_sibling && in_run.all >= 20 && in_run.share() < 0.1) return;
     const bool sharp = cause_.probes_inside.share() >= kNearlyAll &&
                        (in_run.all < 8 || in_run.share() >= kNearlyAll);
     cause_.certainty = sharp ? Cause::kWhen : Cause::kOnlyWhen;
@@ -196,6 +200,14 @@ class Explainer {
     return rate;
   }
 
+  // Some data hides any fault, as a saturated output does. A term that sets aside a few such cases
+  // says nothing of this one, nor does any that sets aside a few where many pass.
+  bool only_trims(const Condition& condition, const Condition& wider, size_t term) const {
+    const Rate inside = rate_inside(condition, false);
+    const bool is_vague = is_about_data(condition.terms[term].feature) || inside.share() < 0.6;
+    return is_vague && inside.all >= 8 && 8 * rate_inside(wider, false).all <= 9 * inside.all;
+  }
+
   // Without the terms that only make a failure likelier, and those that no probe could break alone.
   Condition pruned(Condition condition) const {
     std::erase_if(condition.terms,
@@ -206,7 +218,8 @@ class Explainer {
       const Rate inside = rate_inside(condition, true);
       const Rate around = rate_inside(wider, true);
       const Rate gained{around.failed - inside.failed, around.all - inside.all};
-      if (gained.failed >= 2 && gained.share() > inside.share() / 4) condition = std::move(wider);
+      const bool unneeded = gained.failed >= 2 && gained.share() > inside.share() / 4;
+      if (unneeded || only_trims(condition, wider, term)) condition = std::move(wider);
     }
     return condition;
   }
@@ -315,7 +328,9 @@ class Explainer {
     const int frugal = std::max(given ? kLeastRound : 0, prober_.probes_left() / (given ? 2 : 4));
 
     std::vector<Rate> rates(terms + 1);
-    for (int i = 0; i < kRoundWithTime && (i < frugal || prober_.has_time()); ++i) {
+    for (int i = 0; i < kRoundWithTime &&
+                    (i < frugal || (given ? prober_.has_time() : prober_.has_spare_time()));
+         ++i) {
       const size_t wanted = terms == 0 || i % 2 == 0 ? terms : i / 2 % terms;
       for (int tries = 0; tries < kTriesForProbe && prober_.may_probe(); ++tries) {
         const Row parent = rows_[parents[wanted][random_.below(parents[wanted].size())]];

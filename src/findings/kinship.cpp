@@ -58,16 +58,29 @@ bool covers_smallest(const Cause& cause, const Cause& other) {
   return cause.covers(exhibit, true);
 }
 
+// Back ends have separate kernels for floats and for integers.
+std::set<bool> kinds_of(const Cause& cause) {
+  std::set<bool> kinds;
+  for (const std::string& type : cause.types) kinds.insert(is_float(parse_type(type)));
+  return kinds;
+}
+
+// Whether `other` differs from what `cause` covers only in its data.
+bool takes_in(const Cause& cause, const Cause& other) {
+  return covers_smallest(cause, other) && std::ranges::includes(kinds_of(cause), kinds_of(other));
+}
+
 bool akin_in_one_operator(const Cause& a, const Cause& b) {
   const Names needs_a = needs_of(a);
   const Names needs_b = needs_of(b);
-  if (!overlap(a.types, b.types)) return needs_a == needs_b && topics_of(a) == topics_of(b);
-  if (covers_smallest(a, b) && covers_smallest(b, a)) return true;
-  const bool a_within_b = std::ranges::includes(needs_b, needs_a);
-  const bool b_within_a = std::ranges::includes(needs_a, needs_b);
-  if ((a_within_b && turns_on_data(a)) || (b_within_a && turns_on_data(b))) return true;
-  return (a_within_b || b_within_a) &&
-         ((needs_a == needs_b && !needs_a.empty()) || overlap(topics_of(a), topics_of(b)));
+  Names topics = topics_of(a);
+  if (!overlap(a.types, b.types)) return needs_a == needs_b && topics == topics_of(b);
+  if (takes_in(a, b) || takes_in(b, a)) return true;
+  if (kinds_of(a) != kinds_of(b)) return false;
+  if (needs_a == needs_b && !needs_a.empty()) return true;
+  topics.erase("data");
+  return (std::ranges::includes(needs_a, needs_b) || std::ranges::includes(needs_b, needs_a)) &&
+         overlap(topics, topics_of(b));
 }
 
 // Whether `from`'s smallest case fails in the same way with `to`'s operator. Nothing if there is no
@@ -151,7 +164,7 @@ bool are_akin(const Cause& a, const Cause& b, Prober& prober) {
     const Cause& single = a.of_graph() ? b : a;
     const Cause& graph = a.of_graph() ? a : b;
     return operators_of(graph).contains(single.op()) &&
-           (turns_on_data(single) || covers_smallest(single, graph));
+           (single.certainty == Cause::kGuess || covers_smallest(single, graph));
   }
   return a.op() == b.op() ? akin_in_one_operator(a, b) : akin_across_operators(a, b, prober);
 }

@@ -34,6 +34,7 @@ Prober::Prober(const FindingSettings& settings, double run_seconds, std::optiona
 void Prober::begin_cause(size_t causes_left, size_t findings) {
   const auto now = Clock::now();
   share_end_ = now + (end_ - now) / static_cast<int64_t>(causes_left + 1);
+  spare_end_ = now + (share_end_ - now) / 4;
   spent_ = 0;
   most_overtime_ = static_cast<int64_t>(findings + 1) * kProbesOfFinding;
   done_ = std::max(done_, static_cast<double>(causes_) / (causes_ + causes_left + 1));
@@ -47,6 +48,8 @@ bool Prober::may_probe(int most) const {
 
 void Prober::charge(int probes) {
   spent_ += probes;
+  // If the time ends in the midst of the work, enough is left to confirm a condition.
+  if (has_time()) spent_ = std::min(spent_, kShrinkingProbes);
   if (Clock::now() >= end_) overtime_ += probes;
 }
 

@@ -12,6 +12,7 @@
 namespace opvet {
 
 inline constexpr int kProbesOfFinding = 200;
+inline constexpr int kShrinkingProbes = 120;  // Of those. The rest are for its condition.
 
 // Runs probes one at a time, within an allowance. It throws nothing: after Ctrl-C, or once the
 // device is wedged or lost, it runs no more.
@@ -30,6 +31,7 @@ class Prober {
   // may still have kProbesOfFinding, unless the findings so far have had more than theirs.
   void begin_cause(size_t causes_left, size_t findings);
   bool has_time() const { return Clock::now() < share_end_; }
+  bool has_spare_time() const { return Clock::now() < spare_end_; }
   // Whether there is time, or this cause has had fewer than `most` probes.
   bool may_probe(int most = kProbesOfFinding) const;
   int probes_left() const { return kProbesOfFinding - spent_; }
@@ -67,6 +69,7 @@ class Prober {
   double short_timeout_ = 0;
   Clock::time_point end_;
   Clock::time_point share_end_;
+  Clock::time_point spare_end_;
   int spent_ = 0;
   int64_t overtime_ = 0;  // The probes of all causes that came after their shares of time.
   int64_t most_overtime_ = 0;

@@ -10,8 +10,6 @@
 namespace opvet {
 namespace {
 
-// The rest of a finding's probes are for its condition.
-constexpr int kShrinkingProbes = 120;
 constexpr size_t kLongestTrail = 400;
 constexpr size_t kLongestHistory = 512;
 constexpr int kFlakyRuns = 8;
@@ -96,7 +94,7 @@ Trail reduce(Cause& cause, Prober& prober) {
       return symptom == cause.symptom;
     };
     const auto may_go_on = [&] { return prober.may_probe(kShrinkingProbes); };
-    const auto may_try_luck = [&] { return prober.has_time() && !hangs; };
+    const auto may_try_luck = [&] { return prober.has_spare_time() && !hangs; };
     Case smallest =
         shrink(cause.smallest, fails, may_go_on, may_try_luck, cause.symptom.of_values());
     cause.finished = may_go_on();

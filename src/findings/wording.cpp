@@ -49,8 +49,12 @@ std::string statement(Causes causes) {
   const Cause& lead = *causes.front();
   std::vector<std::string> operators;
   for (const Cause* cause : causes) {
-    // A condition speaks of one node, and names its neighbours itself.
-    const bool by_node = lead.certainty != Cause::kGuess && !lead.condition.terms.empty();
+    // A condition speaks of one node, and may name its neighbours itself.
+    const bool by_node = lead.certainty != Cause::kGuess &&
+                         std::ranges::any_of(lead.condition.terms, [](const Term& term) {
+                           return term.test == Term::kOneOf &&
+                                  (term.feature == "previous" || term.feature == "next");
+                         });
     if (cause->of_graph() && !lead.of_graph()) continue;
     add_once(operators, by_node ? std::string(cause->op()) : cause->result.op);
   }
@@ -66,17 +70,16 @@ std::string title_of(Causes causes) {
     return cure.empty() ? "Other cases " + lead.symptom.phrase(true)
                         : "The subject is less precise than declared, and passes with " + cure;
   }
+  // A title that states a condition names only the operators that have it.
+  const bool conditional = lead.certainty != Cause::kGuess && !lead.condition.terms.empty();
   std::vector<const Cause*> alike;
   std::ranges::copy_if(causes, std::back_inserter(alike), [&](const Cause* cause) {
-    return cause->symptom == lead.symptom && when(*cause) == when(lead);
+    return cause->symptom == lead.symptom && (!conditional || when(*cause) == when(lead));
   });
   const bool has_others = std::ranges::any_of(causes, [&](const Cause* cause) {
     return cause->symptom == lead.symptom && when(*cause) != when(lead);
   });
-  return statement(alike) +
-         (has_others && lead.certainty != Cause::kGuess && !lead.condition.terms.empty()
-              ? ", and in related cases"
-              : "") +
+  return statement(alike) + (has_others && conditional ? ", and in related cases" : "") +
          (cure.empty() ? "" : "; it passes with " + cure);
 }
 
