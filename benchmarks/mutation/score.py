@@ -69,7 +69,8 @@ class Scorer:
 
     def score(self, faults: tuple[Fault, ...]) -> Score:
         try:
-            run = self.run(faults, self.seed, self.most_cases, 1)
+            # Of two faults, the first cases might show only one.
+            run = self.run(faults, self.seed, self.most_cases if len(faults) == 1 else None, 1)
             if not run.failures or len(faults) > 1:
                 return Score(faults, run)
             most = min(HELD_OUT_CASES, self.most_cases or HELD_OUT_CASES)

@@ -125,6 +125,8 @@ bool akin_across_operators(const Cause& a, const Cause& b, Prober& prober) {
   }
   const bool unconditional = a.condition.terms.empty() || b.condition.terms.empty();
   if (needs != other_needs || !(unconditional || overlap(a.types, b.types))) return false;
+  const bool confirmed = a.certainty != Cause::kGuess && b.certainty != Cause::kGuess;
+  if (confirmed && !unconditional && a.condition == b.condition) return true;
   if (a.symptom.of_values()) {
     const auto differ = [](const std::string& x, const std::string& y) {
       return !x.empty() && !y.empty() && x != y;
