@@ -85,7 +85,7 @@ std::string FallbackLimits::limit_of_line(const std::string& line) {
   const Operator& op = *layer.nodes.front().op;
   const ElementType type = type_of(layer);
   const int rank = highest_rank_taken(op, type);
-  if (rank >= highest_rank(layer)) return "its shapes, or several of its fields";
+  if (rank >= highest_rank(layer)) return "its shapes or types, or several of its fields";
   if (rank >= 0) return fmt::format("a rank above {}", rank);
   if (type != ElementType::f32 && op.types.has(ElementType::f32) &&
       highest_rank_taken(op, ElementType::f32) >= 0) {

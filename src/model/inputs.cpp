@@ -93,7 +93,7 @@ Bytes plausible_values(const Graph& graph, TensorId id, const Shape& shape, uint
     if (image) {  // Broad patches of colour under the noise.
       const double patch = std::sin(down * at[1] / shape[1] + at[3]) *
                            std::sin(across * at[2] / shape[2] + 2 * at[3] + at[0]);
-      share = 0.5 * share + 0.25 * (1 + patch);
+      share = 0.2 * share + 0.4 * (1 + patch);
     }
     double value = low + share * (high - low);
     if (!is_float(tensor.type)) value = std::floor(value);

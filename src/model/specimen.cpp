@@ -26,7 +26,7 @@ Specimen::Specimen(const Model& model, int number)
       graph_(model.subgraphs[number]),
       facts_(graph_.tensors.size()),
       helpers_(graph_.nodes.size()),
-      quantized_(opvet::is_quantized(graph_)),
+
       activations_(graph_.tensors.size()) {
   for (const TensorId id : graph_.outputs) facts_[id].is_output = true;
   for (size_t position = 0; position < graph_.nodes.size(); ++position) {
@@ -47,6 +47,11 @@ Specimen::Specimen(const Model& model, int number)
     const Node& node = graph_.nodes[position];
     const Facts& result = facts_[node.outputs.front()];
     helpers_[position] = !result.is_output && !result.readers.empty();
+  }
+  for (TensorId id = 0; id < graph_.tensors.size(); ++id) {
+    const auto unpacks = [&](size_t node) { return is_helper(node); };
+    quantized_ |=
+        tensor(id).quantized() && (is_output(id) || !std::ranges::all_of(readers_of(id), unpacks));
   }
 }
 

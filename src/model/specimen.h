@@ -37,6 +37,7 @@ class Specimen {
   bool is_helper(size_t node) const { return helpers_[node]; }
   // Not so for nodes that handle strings or resources, or have no result.
   bool can_run_alone(size_t node) const;
+  // Not so if only helpers read quantised tensors.
   bool is_quantized() const { return quantized_; }
 
   void set_shape(TensorId id, const Shape& shape, bool from_data = false);

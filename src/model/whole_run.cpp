@@ -18,6 +18,9 @@ constexpr double kDriftMargin = 4;
 constexpr int kSearchTrials = 300;
 constexpr int kTrialsOfAHang = 24;
 
+// With such a limit, an output of zeros would pass.
+bool is_meaningless(const OutputVerdict& output) { return output.max_error >= 1; }
+
 Deviation worst_of(const WholeVerdict& whole) {
   Deviation worst;
   for (const OutputVerdict& output : whole.outputs) worst += output.deviation;
@@ -103,12 +106,15 @@ void WholeRun::choose_form() {
   }
 }
 
+// What half precision does to a float model is the very thing to report.
+bool WholeRun::allows_for_drift(const Rig& rig) const {
+  return !rig.max_error && (!rig_.computes_in_half() || specimen_.is_quantized());
+}
+
 double WholeRun::max_error(const Rig& rig, TensorId id) const {
   if (rig.max_error) return *rig.max_error;
   const double usual = rig.usual_max_error(specimen_.is_quantized());
-  // What half precision does to a float model is the very thing to report.
-  const bool drift_is_anybodys = !rig_.computes_in_half() || specimen_.is_quantized();
-  return drift_is_anybodys ? std::max(usual, kDriftMargin * verdicts_->drift[id]) : usual;
+  return allows_for_drift(rig) ? std::max(usual, kDriftMargin * verdicts_->drift[id]) : usual;
 }
 
 WholeVerdict WholeRun::assess(const Rig& rig, const Run& run) const {
@@ -233,6 +239,23 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
   verdicts_->pieces.push_back(std::move(found));
 }
 
+// An output's drift is one draw of the model's noise, and may be small by luck. An error that is no
+// larger than drift elsewhere in the model fails only with a piece that is outside its bounds.
+void WholeRun::acquit_if_noise(WholeVerdict& whole) {
+  const Deviation worst = worst_of(whole);
+  if (!allows_for_drift(rig_) || whole.outputs.empty() || worst.new_non_finite != 0 ||
+      worst.error > kDriftMargin * std::ranges::max(verdicts_->drift) ||
+      verdicts_->pieces.empty() || verdicts_->pieces.back().max_error == 0) {
+    return;
+  }
+  verdicts_->pieces.pop_back();
+  whole.cause = WholeVerdict::kNone;
+  whole.result = {
+      .verdict = Verdict::unchecked,
+      .reason = describe(worst) +
+                ", but the model amplifies rounding as much, and no piece is outside its bounds"};
+}
+
 void WholeRun::judge(SubgraphVerdicts& verdicts) {
   verdicts_ = &verdicts;
   choose_form();
@@ -260,7 +283,13 @@ void WholeRun::judge(SubgraphVerdicts& verdicts) {
       result = confirm(rig_.subject, result,
                        [&] { return assess(rig_, run_whole(rig_.subject)).result; });
       if (result.verdict != Verdict::unstable) explain(whole);
+      acquit_if_noise(whole);
     }
+  } else if (result.verdict == Verdict::pass && !rig_.max_error &&
+             std::ranges::any_of(whole.outputs, is_meaningless)) {
+    result.verdict = Verdict::unchecked;
+    result.reason =
+        "rounding alone changes an output beyond recognition; real inputs may do better";
   } else if (result.verdict == Verdict::pass && left_out_ != 0) {
     result.verdict = Verdict::unchecked;
     result.reason = fmt::format("it is within the limit without the {} that cannot be run",

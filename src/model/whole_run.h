@@ -29,10 +29,12 @@ class WholeRun {
   Run run_piece(Backend& backend, const NodeSet& nodes) const;
   Run run_whole(Backend& backend) const;
   void choose_form();
+  bool allows_for_drift(const Rig& rig) const;
   double max_error(const Rig& rig, TensorId id) const;
   WholeVerdict assess(const Rig& rig, const Run& run) const;
   bool blame_parts(WholeVerdict& whole) const;
   void explain(WholeVerdict& whole);
+  void acquit_if_noise(WholeVerdict& whole);
   void search(Rig& rig, WholeVerdict& whole);
 
   Rig& rig_;
