@@ -1,1 +1,1 @@
-opvet_module(model USES opvet_check)
+opvet_module(model USES opvet_check opvet_findings)

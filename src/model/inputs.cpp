@@ -39,8 +39,9 @@ bool is_image(const Shape& shape) {
   return shape.size() == 4 && shape[1] >= 8 && shape[2] >= 8 && shape[3] <= 4;
 }
 
-// How many rows the smallest table has that the tensor indexes. 2 if it may be a mask or a flag.
-int index_limit(const Graph& graph, TensorId id) {
+}  // namespace
+
+std::optional<int> rows_looked_up(const Graph& graph, TensorId id) {
   std::set<TensorId> carriers{id};
   std::optional<int> limit;
   for (const Node& node : graph.nodes) {
@@ -61,10 +62,8 @@ int index_limit(const Graph& graph, TensorId id) {
     if (table == kAbsent || axis < 0 || axis >= graph.tensors[table].shape.size()) continue;
     limit = std::min(limit.value_or(INT32_MAX), graph.tensors[table].shape[axis]);
   }
-  return limit.value_or(2);
+  return limit;
 }
-
-}  // namespace
 
 Bytes plausible_values(const Graph& graph, TensorId id, const Shape& shape, uint64_t seed) {
   const Tensor& tensor = graph.tensors[id];
@@ -81,7 +80,7 @@ Bytes plausible_values(const Graph& graph, TensorId id, const Shape& shape, uint
     high = type.highest + 1;
   } else if (!is_float(tensor.type)) {
     low = 0;
-    high = std::min<double>(index_limit(graph, id), type.highest + 1);
+    high = std::min<double>(rows_looked_up(graph, id).value_or(2), type.highest + 1);
   }
 
   Random random = Random(seed).fork(id);

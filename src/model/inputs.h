@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "subjects/job.h"
@@ -40,6 +41,9 @@ class Inputs {
   std::map<Port, Shape> shapes_;
   std::map<Port, Bytes> values_;
 };
+
+// If the tensor holds indices into tables, how many rows the smallest has.
+std::optional<int> rows_looked_up(const Graph& graph, TensorId id);
 
 // Values that a tensor of the graph might have: an image, indices within their table, or noise.
 Bytes plausible_values(const Graph& graph, TensorId id, const Shape& shape, uint64_t seed);

@@ -10,6 +10,7 @@
 #include "graph/error.h"
 #include "model/distinct_layers.h"
 #include "model/examination.h"
+#include "model/model_findings.h"
 #include "model/model_report.h"
 #include "report/escape.h"
 #include "report/junit_file.h"
@@ -47,7 +48,8 @@ class ModelRun {
       rig_.subject.close();
       const std::vector<std::string> incidents = rig_.subject.take_incidents();
       if (!incidents.empty()) ending_.problem = incidents.front();
-      if (!takes_any_) ending_.problem = "the subject took none of the model's nodes";
+      if (!runs_any_) ending_.problem = "the subject ran none of the model's nodes";
+      conclude();
     } catch (const Interrupted&) {
       ending_.problem = "interrupted";
     } catch (const Error& error) {
@@ -70,6 +72,12 @@ class ModelRun {
     if (!options_.export_cases.empty())
       cases_.emplace(options_.export_cases, DistinctLayers::kSignature, "--export-cases");
     if (!options_.junit.empty()) junit_.emplace(options_.junit, "").begin();
+    const std::string again = " --out " + shell_quoted(rerun_folder(options_.out));
+    FindingSettings settings =
+        finding_settings(rig_.choice, info, options_.out, options_.check_command + again);
+    settings.shrink = options_.shrink;
+    findings_.emplace(rig_, model_, std::move(settings), options_.model_command + again,
+                      options_.keep_weights);
     JsonObject model;
     model.add("file", options_.file)
         .add("subgraphs", model_.subgraphs.size())
@@ -78,8 +86,8 @@ class ModelRun {
     results_->begin(results_header(rig_.choice, info, {.seed = options_.inputs.seed}, "model")
                         .add("model", model)
                         .add("require_full_delegation", options_.require_full_delegation));
-    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}\n\n", options_.file,
-                                describe(info), name_of(rig_.profile().precision))));
+    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n", options_.file,
+                                describe(info), name_of(rig_.profile().precision), name_of(rig_.profile().rounding))));
   }
 
   void add(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
@@ -91,8 +99,11 @@ class ModelRun {
                       results_->add(json);
                       tally_.add(result, failed);
                       if (junit_) junit_->add(result, failed);
-                      takes_any_ |= result.delegated_nodes != 0;
                     });
+    runs_any_ |= std::ranges::any_of(verdicts.nodes, [](const NodeVerdict& node) {
+      return node.taken && (node.error || is_failure(node.result.verdict));
+    });
+    findings_->add(specimen, verdicts);
     print(summary_of(specimen, verdicts));
     if (cases_) layers_.add(specimen, verdicts);
   }
@@ -106,6 +117,14 @@ class ModelRun {
         left_out == 0
             ? ""
             : fmt::format(", which says why there is no line for {}", count_of(left_out, "node"))));
+  }
+
+  void conclude() {
+    const std::vector<Finding> findings = findings_->conclude(seconds(), stop_);
+    if (findings.empty()) return;
+    print(finding_list(findings, options_.out) + "\n");
+    for (const std::string& remark : findings_->remarks()) print(printable(remark) + "\n");
+    print("\n");
   }
 
   void end() {
@@ -131,7 +150,8 @@ class ModelRun {
   DistinctLayers layers_;
   Tally tally_;
   RunEnding ending_;
-  bool takes_any_ = false;
+  std::optional<ModelFindings> findings_;
+  bool runs_any_ = false;
 };
 
 }  // namespace

@@ -168,9 +168,7 @@ std::string growth_table(const Specimen& specimen, const SubgraphVerdicts& verdi
 }
 
 std::string failure_lines(const std::string& title, const Result& result) {
-  std::vector<std::string> lines = explain(result, "");
-  lines.pop_back();  // It has no case line to rerun.
-  return fmt::format("{}\n  {}\n", title, fmt::join(lines, "\n  "));
+  return fmt::format("{}\n  {}\n", title, fmt::join(symptoms(result), "\n  "));
 }
 
 std::string failures(const Specimen& specimen, const SubgraphVerdicts& verdicts) {

@@ -5,6 +5,7 @@
 #include "cases/oracle_coverage.h"
 #include "check/confirmation.h"
 #include "check/outcome_judge.h"
+#include "model/inputs.h"
 #include "tflite/model_writer.h"
 
 namespace opvet {
@@ -36,7 +37,8 @@ void add_decoy(Job& job, const Graph& graph) {
   DataSet decoy = job.data_sets.front();
   for (size_t i = 0; i < decoy.inputs.size(); ++i) {
     const Tensor& tensor = graph.tensors[graph.inputs[i]];
-    if (!is_float(tensor.type) && !tensor.quantized()) continue;
+    if (!is_float(tensor.type) && !tensor.quantized() && !rows_looked_up(graph, graph.inputs[i]))
+      continue;
     Bytes& bytes = decoy.inputs[i].bytes;
     const size_t width = byte_size(tensor.type, 1);
     std::ranges::reverse(bytes);

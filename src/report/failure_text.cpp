@@ -53,6 +53,7 @@ std::vector<std::string> symptoms(const Result& result) {
 
 std::vector<std::string> explain(const Result& result, const std::string& rerun_command) {
   std::vector<std::string> lines = symptoms(result);
+  if (rerun_command.empty()) return lines;
   lines.push_back(printable("rerun: " + rerun_command + " --case " + shell_quoted(result.line)));
   return lines;
 }

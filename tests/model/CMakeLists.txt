@@ -1,0 +1,1 @@
+opvet_pytest(model)
