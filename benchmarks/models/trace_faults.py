@@ -33,7 +33,9 @@ SECONDS = 10
 def load(model: Path, options: dict[str, str] | None) -> litert.Interpreter:
     runner = litert.Interpreter(
         str(model),
-        experimental_delegates=[] if options is None else [litert.load_delegate(str(LIBRARY), options)],
+        experimental_delegates=[]
+        if options is None
+        else [litert.load_delegate(str(LIBRARY), options)],
         experimental_op_resolver_type=litert.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
         experimental_preserve_all_tensors=True,
     )
@@ -58,7 +60,9 @@ class Probe:
         self.inputs, self.flags = {}, []
         for port in runner.get_input_details():
             reach = 1 if port["dtype"] == np.float32 else 100
-            self.inputs[port["index"]] = values = (reach * random.random(port["shape"])).astype(port["dtype"])
+            self.inputs[port["index"]] = values = (reach * random.random(port["shape"])).astype(
+                port["dtype"]
+            )
             np.save(folder / f"{port['index']}.npy", values)
             self.flags += ["--input", f"{port['name']}={folder}/{port['index']}.npy"]
         self.sound = self.results({})
@@ -89,7 +93,15 @@ class Probe:
 
     def blamed(self, fault: Fault) -> list[dict[str, Any]]:
         out = self.folder / "out"
-        command = [ROOT / "build/opvet", "model", self.model, *self.flags, "--out", out, "--no-shrink"]
+        command = [
+            ROOT / "build/opvet",
+            "model",
+            self.model,
+            *self.flags,
+            "--out",
+            out,
+            "--no-shrink",
+        ]
         command += ["--timeout", "3", "--rounding", "strict", "--external_delegate_path", LIBRARY]
         command += ["--external_delegate_options", f"fault:{fault.name}"]
         done = subprocess.run(command, capture_output=True, text=True)
@@ -123,7 +135,9 @@ def main() -> int:
                 counts[verdict := outcome(fault, node, blamed)] += 1
                 if verdict != "traced":
                     cases = [each["case"] for each in blamed[:3]]
-                    print(f"{model.name}: {fault.name} at node {node}: {verdict} {cases}", flush=True)
+                    print(
+                        f"{model.name}: {fault.name} at node {node}: {verdict} {cases}", flush=True
+                    )
     print(", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()))
     return int(any(not verdict.startswith("traced") for verdict in counts))
 

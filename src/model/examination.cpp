@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "check/workload.h"
 #include "model/piece_run.h"
 #include "model/piece_search.h"
 #include "model/whole_run.h"
@@ -53,6 +54,16 @@ void name_results(const Specimen& specimen, SubgraphVerdicts& verdicts) {
   whole.nodes = static_cast<int>(verdicts.nodes.size());
   whole.delegated_nodes =
       static_cast<int>(std::ranges::count(verdicts.nodes, true, &NodeVerdict::taken));
+}
+
+// The first thing to run is the whole model. If that wedges the device, only something that has run
+// before it can tell.
+void run_canary(Backend& subject) {
+  for (const char* line :
+       {"ADD f32 a=1x4x4x4 b=1x4x4x4", "CONV_2D i8 in=1x4x4x4 out_c=4 kernel=1x1"}) {
+    if (subject.run(Workload(parse_case(line), false, false).job).status != Outcome::kDeclined)
+      return;
+  }
 }
 
 class Examination {
@@ -129,6 +140,7 @@ class Examination {
 
 void examine(Rig& rig, const Model& model, const std::string& path, const Inputs& inputs,
              SubgraphVisitor visit) {
+  run_canary(rig.subject);
   Examination(rig, model, path, inputs, visit).run();
 }
 

@@ -86,8 +86,9 @@ class ModelRun {
     results_->begin(results_header(rig_.choice, info, {.seed = options_.inputs.seed}, "model")
                         .add("model", model)
                         .add("require_full_delegation", options_.require_full_delegation));
-    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n", options_.file,
-                                describe(info), name_of(rig_.profile().precision), name_of(rig_.profile().rounding))));
+    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n",
+                                options_.file, describe(info), name_of(rig_.profile().precision),
+                                name_of(rig_.profile().rounding))));
   }
 
   void add(const Specimen& specimen, const SubgraphVerdicts& verdicts) {

@@ -22,18 +22,23 @@ namespace opvet {
 namespace {
 
 constexpr size_t kMostLinesTried = 8;  // Of one group.
-// Of synthetic inputs. Many faults, and overflow in fp16, take large values.
-constexpr double kMagnitudes[] = {1, 300, 30000};
+// The magnitude of synthetic inputs, and whether another invocation comes first. Many faults, and
+// overflow in fp16, take large values.
+constexpr std::pair<double, bool> kAttempts[] = {
+    {1, false}, {1, true}, {300, false}, {30000, false}};
 
 std::string title_of(const Result& failure) {
   return fmt::format("{} {} {}", failure.op, failure.type, symptom_of(failure).phrase(false));
 }
 
-Reproducer reproducer_for(const Graph& graph, const Job& job, const Result& result, const Outcome& outcome) {
+Reproducer reproducer_for(const Graph& graph, const Job& job, const Result& result,
+                          const Outcome& outcome) {
   Reproducer reproducer{.graph = graph, .model = job.model, .judged = !why_not_judged(graph)};
   const size_t count = result.worst ? result.worst->invocation : job.invocations.size();
-  for (size_t i = 0; i < count; ++i) reproducer.inputs.push_back(job.data_sets[job.invocations[i]].inputs);
-  if (count <= outcome.invocations.size()) reproducer.actual = outcome.invocations[count - 1].outputs;
+  for (size_t i = 0; i < count; ++i)
+    reproducer.inputs.push_back(job.data_sets[job.invocations[i]].inputs);
+  if (count <= outcome.invocations.size())
+    reproducer.actual = outcome.invocations[count - 1].outputs;
   return reproducer;
 }
 
@@ -131,17 +136,18 @@ Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
   }
   Reproducer reproducer;
   Result result;
-  for (const double magnitude : kMagnitudes) {
+  for (const auto& [magnitude, after_decoy] : kAttempts) {
+    if (keep_weights_ && magnitude != 1) break;
     Graph graph = keep_weights_ ? group.graph : synthetic_like(group.graph, magnitude);
     Job job = job_of(graph, subgraphs);
     job.may_fall_back = true;
-    add_decoy(job, graph);
+    if (after_decoy) add_decoy(job, graph);
     Outcome outcome = rig.subject.run(job);
     const Result attempt = retry(rig, group, graph, job, outcome);
     if (!reproducer.model.empty() && !is_failure(attempt.verdict)) continue;
     result = attempt;
     reproducer = reproducer_for(graph, job, result, outcome);
-    if (keep_weights_ || is_failure(result.verdict)) break;
+    if (is_failure(result.verdict)) break;
   }
 
   const bool fails = is_failure(result.verdict);

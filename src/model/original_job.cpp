@@ -14,6 +14,8 @@ namespace {
 
 using flatbuffers::uoffset_t;
 
+constexpr size_t kPadding = 64;  // Kernels may read a vector's width past the last constant.
+
 // Edits a file that has been verified. Its weights, operators and metadata stay as they are.
 class Patch {
  public:
@@ -85,13 +87,14 @@ std::optional<Job> original_job(const std::string& path, const Specimen& specime
           .invocations = {0},
           .may_fall_back = true};
   const MappedFile mapped(path);
-  const size_t room = mapped.bytes().size() + 4 * (2 + outputs.size());
+  const size_t room = mapped.bytes().size() + 4 * (2 + outputs.size()) + kPadding;
   if (room > FLATBUFFERS_MAX_BUFFER_SIZE) return std::nullopt;
   job.model.reserve(room);
   job.model.assign(mapped.bytes().begin(), mapped.bytes().end());
   Patch patch(job.model);
   patch.make_main(specimen.number());
   if (outputs != graph.outputs) patch.set_outputs(outputs);
+  job.model.resize(room);
 
   DataSet& data = job.data_sets.emplace_back();
   for (const TensorId id : graph.inputs) {

@@ -47,8 +47,15 @@ class JobRunner::Run {
     return job_.data_sets[job_.invocations[invocation]];
   }
 
+  // A user's large model is not held a second time, so its file must end with room to read past.
+  std::span<const uint8_t> main_file() {
+    constexpr size_t kLargestCopied = size_t{16} << 20;
+    if (job_.may_fall_back && job_.model.size() > kLargestCopied) return job_.model;
+    return runner_.memory_.model.assign(job_.model);
+  }
+
   void take_steps() {
-    if (!load(main_, runner_.memory_.model.assign(job_.model))) return decline_rest();
+    if (!load(main_, main_file())) return decline_rest();
     if (runner_.stand_in_for_ == OwnKernels::kLookedUp) return;
     if ((!job_.companion.empty() || job_.calls.size() > 1) &&
         !load(companion_, runner_.memory_.companion.assign(job_.companion))) {

@@ -35,8 +35,13 @@ class Net:
                 for kind, ids in (("in", self.graph.inputs), ("out", outputs))
             ]
             self.model.signatureDefs.append(
-                made("SignatureDef", signatureKey=signature, inputs=ports[0], outputs=ports[1],
-                     subgraphIndex=len(self.model.subgraphs) - 1)
+                made(
+                    "SignatureDef",
+                    signatureKey=signature,
+                    inputs=ports[0],
+                    outputs=ports[1],
+                    subgraphIndex=len(self.model.subgraphs) - 1,
+                )
             )
         return self
 
@@ -71,11 +76,18 @@ class Net:
 
     def op(self, name, inputs, shape=None, table=None, type=TYPE.FLOAT32, **options):
         known = hasattr(OP, name)
-        self.model.operatorCodes.append(code(getattr(OP, name)) if known else code(OP.CUSTOM, customCode=name))
+        self.model.operatorCodes.append(
+            code(getattr(OP, name)) if known else code(OP.CUSTOM, customCode=name)
+        )
         output = self.add(self.shape(inputs[0]) if shape is None else shape, type)
         self.graph.operators.append(
-            made("Operator", opcodeIndex=len(self.model.operatorCodes) - 1, inputs=inputs, outputs=[output],
-                 **(with_options(table + "Options", **options) if table else {}))
+            made(
+                "Operator",
+                opcodeIndex=len(self.model.operatorCodes) - 1,
+                inputs=inputs,
+                outputs=[output],
+                **(with_options(table + "Options", **options) if table else {}),
+            )
         )
         return output
 
@@ -100,12 +112,16 @@ class Net:
 
     def layer_norm(self, x):
         def mean(of):
-            return self.op("MEAN", [of, self.ints(-1)], [*self.shape(x)[:-1], 1], "Reducer", keepDims=True)
+            return self.op(
+                "MEAN", [of, self.ints(-1)], [*self.shape(x)[:-1], 1], "Reducer", keepDims=True
+            )
 
         centred = self.binary("SUB", x, mean(x))
         variance = mean(self.binary("MUL", centred, centred))
         inverse = self.op("RSQRT", [self.binary("ADD", variance, self.constant([1e-5]))])
-        scaled = self.binary("MUL", self.binary("MUL", centred, inverse), self.weights(self.shape(x)[-1]))
+        scaled = self.binary(
+            "MUL", self.binary("MUL", centred, inverse), self.weights(self.shape(x)[-1])
+        )
         return self.binary("ADD", scaled, self.weights(self.shape(x)[-1]))
 
 
@@ -119,12 +135,16 @@ def transformer(blocks=1, tokens=16, width=64, heads=4, masked=-1e4):
     for _ in range(blocks):
         normal = net.layer_norm(x)
         query, key, value = (
-            net.transpose(net.reshape(net.dense(normal, width), 1, tokens, heads, width // heads), *order)
+            net.transpose(
+                net.reshape(net.dense(normal, width), 1, tokens, heads, width // heads), *order
+            )
             for order in ((0, 2, 1, 3), (0, 2, 3, 1), (0, 2, 1, 3))
         )
         scores = net.binary("MUL", net.matmul(query, key), net.constant([(width // heads) ** -0.5]))
         attention = net.op("SOFTMAX", [net.binary("ADD", scores, mask)], table="Softmax", beta=1.0)
-        mixed = net.reshape(net.transpose(net.matmul(attention, value), 0, 2, 1, 3), 1, tokens, width)
+        mixed = net.reshape(
+            net.transpose(net.matmul(attention, value), 0, 2, 1, 3), 1, tokens, width
+        )
         x = net.binary("ADD", x, net.dense(mixed, width))
         hidden = net.op("GELU", [net.dense(net.layer_norm(x), 4 * width)], table="Gelu")
         x = net.binary("ADD", x, net.dense(hidden, width))

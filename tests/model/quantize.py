@@ -21,8 +21,11 @@ def plain_float32(path):
     for code in model.operatorCodes:
         code.builtinCode = max(code.builtinCode, code.deprecatedBuiltinCode)
     graph = model.subgraphs[0]
-    runner = Interpreter(str(path), experimental_preserve_all_tensors=True,
-                         experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
+    runner = Interpreter(
+        str(path),
+        experimental_preserve_all_tensors=True,
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+    )
     runner.allocate_tensors()
     for port in runner.get_input_details():
         runner.set_tensor(port["index"], np.zeros(port["shape"], port["dtype"]))
@@ -50,7 +53,9 @@ def plain_float32(path):
     builder.Finish(model.Pack(builder), b"TFL3")
     random = np.random.default_rng(1)
     sample = {
-        f"t{port['index']}": (random.random(port["shape"]) * (1 if port["dtype"] == np.float32 else 100)).astype(port["dtype"])
+        f"t{port['index']}": (
+            random.random(port["shape"]) * (1 if port["dtype"] == np.float32 else 100)
+        ).astype(port["dtype"])
         for port in runner.get_input_details()
     }
     return bytearray(builder.Output()), sample

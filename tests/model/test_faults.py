@@ -22,12 +22,26 @@ def nodes_of(run, op):
 
 @pytest.mark.parametrize(
     "fault, verdict",
-    [("wrong_value", "wrong"), ("unwritten", "wrong"), ("wrong_shape", "wrong"), ("fp16", "imprecise"),
-     ("error", "error"), ("segfault", "crash"), ("hang", "hang")],
+    [
+        ("wrong_value", "wrong"),
+        ("unwritten", "wrong"),
+        ("wrong_shape", "wrong"),
+        ("fp16", "imprecise"),
+        ("error", "error"),
+        ("segfault", "crash"),
+        ("hang", "hang"),
+    ],
 )
 def test_only_the_faulty_node_fails(fault, verdict):
     timeout = ["--timeout", 1] if fault == "hang" else []
-    run = examine(transformer().save(), *faulty(fault=fault, op="SOFTMAX"), *timeout, *FAST, "--junit", "j.xml")
+    run = examine(
+        transformer().save(),
+        *faulty(fault=fault, op="SOFTMAX"),
+        *timeout,
+        *FAST,
+        "--junit",
+        "j.xml",
+    )
     assert run.status == 1
     (softmax,) = nodes_of(run, "SOFTMAX")
     assert run.failing == [softmax] and not run.pieces
@@ -91,7 +105,9 @@ def private_model():
     net = Net()
 
     def scaled(id, scale):
-        net.graph.tensors[id].quantization = made("QuantizationParameters", scale=[scale], zeroPoint=[7])
+        net.graph.tensors[id].quantization = made(
+            "QuantizationParameters", scale=[scale], zeroPoint=[7]
+        )
         return id
 
     x = scaled(net.op("QUANTIZE", [net.dense(net.input(6, 8), 8)], type=TYPE.INT8), 0.0123457)
@@ -103,7 +119,12 @@ def private_model():
 def secrets(path):
     model = unpacked(Path(path).read_bytes())
     arrays = [buffer.data.tobytes() for buffer in model.buffers[1:]] + [np.load("x.npy").tobytes()]
-    return [SECRET.encode(), np.float32(0.0123457).tobytes(), b"0.01234", *(array[:8] for array in arrays)]
+    return [
+        SECRET.encode(),
+        np.float32(0.0123457).tobytes(),
+        b"0.01234",
+        *(array[:8] for array in arrays),
+    ]
 
 
 def everything_in(folders):
@@ -112,7 +133,11 @@ def everything_in(folders):
 
 @pytest.mark.parametrize(
     "subject",
-    [faulty(fault="wrong_value", op="FULLY_CONNECTED"), planted("quantize_pair_elided"), ["--max-error", 1e-12]],
+    [
+        faulty(fault="wrong_value", op="FULLY_CONNECTED"),
+        planted("quantize_pair_elided"),
+        ["--max-error", 1e-12],
+    ],
 )
 def test_findings_hold_nothing_of_the_model_and_fail_again(subject):
     path = private_model()
@@ -126,20 +151,27 @@ def test_findings_hold_nothing_of_the_model_and_fail_again(subject):
 
 def test_keep_weights_keeps_them():
     path = private_model()
-    run = examine(path, "--input", "x.npy", *faulty(fault="wrong_value", op="FULLY_CONNECTED"), "--keep-weights")
+    run = examine(
+        path,
+        "--input",
+        "x.npy",
+        *faulty(fault="wrong_value", op="FULLY_CONNECTED"),
+        "--keep-weights",
+    )
     assert len([secret for secret in secrets(path) if secret in everything_in(run.findings)]) == 3
     assert run.nodes[0]["name"].startswith(SECRET)
 
 
 def test_a_reproducer_that_does_not_fail_says_so():
     net = Net()
-    x = net.binary("MUL", net.input(2, 4), net.constant([1e30]))
-    net.end(net.binary("MUL", x, net.constant([1e-30])))
-    run = examine(net.save(), "--subject", "gpu", *FAST)
+    x = net.binary("MUL", net.dense(net.input(8, 64), 8), net.constant([1e7]))
+    run = examine(net.end(net.op("SIN", [x])).save(), "--subject", "builtin", "--max-error", 0.3)
     assert run.status == 1 and "It does not fail" in run.stdout
     assert "It does not fail" in (run.findings[0] / "report.md").read_text()
 
 
 def test_a_wedged_device_ends_the_run():
-    run = examine(transformer().save(), *faulty(fault="segfault", op="SOFTMAX", wedge_file="wedged"))
+    run = examine(
+        transformer().save(), *faulty(fault="segfault", op="SOFTMAX", wedge_file="wedged")
+    )
     assert run.status == 2 and "wedged" in run.stderr

@@ -22,8 +22,12 @@ def assert_clean(run):
 
 @pytest.mark.parametrize(
     "name, subject",
-    [("pose_landmark_full", "xnnpack"), ("face_detection_full_range_sparse", "xnnpack"),
-     ("face_detection_short_range", "builtin"), ("hand_recrop", "reference")],
+    [
+        ("pose_landmark_full", "xnnpack"),
+        ("face_detection_full_range_sparse", "xnnpack"),
+        ("face_detection_short_range", "builtin"),
+        ("hand_recrop", "reference"),
+    ],
 )
 def test_published_models_pass_node_by_node(name, subject):
     run = examine(published(name), "--subject", subject)
@@ -48,11 +52,14 @@ def test_a_transformer_passes_however_it_masks(masked):
 def test_quantised_variants_pass():
     script = Path(__file__).with_name("quantize.py")
     for source in (transformer().save(), published("hand_recrop")):
-        subprocess.run([DEPS / "quantizer/bin/python", "-B", script, source, ".", *RECIPES], check=True)
+        subprocess.run(
+            [DEPS / "quantizer/bin/python", "-B", script, source, ".", *RECIPES], check=True
+        )
         for recipe in RECIPES:
-            run = examine(f"{Path(source).stem}.{recipe}.tflite")
-            assert_clean(run)
-            assert run.whole["verdict"] == "pass" and run.verdicts["pass"] > 10
+            for subject in ["builtin"] + ["xnnpack"] * ("ai16" not in recipe):
+                run = examine(f"{Path(source).stem}.{recipe}.tflite", "--subject", subject)
+                assert_clean(run)
+                assert run.whole["verdict"] == "pass" and run.verdicts["pass"] > 10
 
 
 def test_a_stateful_model_gets_its_state_from_the_builtin_kernels():
@@ -60,7 +67,9 @@ def test_a_stateful_model_gets_its_state_from_the_builtin_kernels():
     assert_clean(run)
     assert {node["subgraph"] for node in run.nodes} == {0, 1}
     reads = [node for node in run.nodes if node["op"] == "READ_VARIABLE"]
-    assert reads and all(node["reference"] == "builtin" and node["verdict"] != "pass" for node in reads)
+    assert reads and all(
+        node["reference"] == "builtin" and node["verdict"] != "pass" for node in reads
+    )
     assert {node["verdict"] for node in run.nodes if node["op"] == "CONV_2D"} == {"pass"}
     assert run.whole["verdict"] == "pass"
 
@@ -80,7 +89,11 @@ def test_a_custom_operator_that_only_the_subject_runs_is_not_a_pass():
     run = examine(published("selfie_segmentation"))
     assert_clean(run)
     (custom,) = [node for node in run.nodes if node["op"] == "Convolution2DTransposeBias"]
-    assert (custom["verdict"], custom["reference"], custom["delegated"]) == ("unchecked", "subject", True)
+    assert (custom["verdict"], custom["reference"], custom["delegated"]) == (
+        "unchecked",
+        "subject",
+        True,
+    )
     assert run.whole["verdict"] == "unchecked"
 
 
@@ -89,7 +102,9 @@ def loop():
     net = Net()
     main = net.graph
     start = [net.constant([0], np.int32), net.dense(net.input(2, 8), 8)]
-    count = net.op("WHILE", start, table="While", type=TYPE.INT32, condSubgraphIndex=1, bodySubgraphIndex=2)
+    count = net.op(
+        "WHILE", start, table="While", type=TYPE.INT32, condSubgraphIndex=1, bodySubgraphIndex=2
+    )
     main.operators[-1].outputs.append(net.add([2, 8]))
     net.end(count + 1)
     net.begin()
@@ -97,16 +112,24 @@ def loop():
     net.end(net.op("LESS", [count, net.ints(3)], type=TYPE.BOOL))
     net.begin()
     count, x = net.input(1, type=TYPE.INT32), net.input(2, 8)
-    net.end(net.op("ADD", [count, net.ints(1)], table="Add", type=TYPE.INT32), net.binary("ADD", x, x))
+    net.end(
+        net.op("ADD", [count, net.ints(1)], table="Add", type=TYPE.INT32), net.binary("ADD", x, x)
+    )
     return net.save()
 
 
 def test_a_loop_is_compared_with_the_builtin_kernels_and_its_body_is_judged():
     run = examine(loop(), "--subject", "builtin")
     assert_clean(run)
-    verdicts = [(node["subgraph"], node["op"], node["verdict"], node["reference"]) for node in run.nodes]
-    assert verdicts[1:] == [(0, "WHILE", "unchecked", "builtin"), (1, "LESS", "pass", "oracle"),
-                            (2, "ADD", "pass", "oracle"), (2, "ADD", "pass", "oracle")]
+    verdicts = [
+        (node["subgraph"], node["op"], node["verdict"], node["reference"]) for node in run.nodes
+    ]
+    assert verdicts[1:] == [
+        (0, "WHILE", "unchecked", "builtin"),
+        (1, "LESS", "pass", "oracle"),
+        (2, "ADD", "pass", "oracle"),
+        (2, "ADD", "pass", "oracle"),
+    ]
     assert [whole["verdict"] for whole in run.wholes] == ["pass"]
 
 
@@ -115,8 +138,15 @@ def test_a_fallback_has_its_partitions_limit_and_share():
     x = net.dense(net.input(4, 16), 16)
     x = net.op("CUMSUM", [x, net.constant(1, np.int32)], table="Cumsum")
     x = net.reshape(net.dense(x, 16), 1, 4, 4, 4)
-    x = net.op("DEPTHWISE_CONV_2D", [x, net.weights(1, 1, 1, 4), net.weights(4)], table="DepthwiseConv2D",
-               strideW=1, strideH=1, depthMultiplier=1, fusedActivationFunction=4)
+    x = net.op(
+        "DEPTHWISE_CONV_2D",
+        [x, net.weights(1, 1, 1, 4), net.weights(4)],
+        table="DepthwiseConv2D",
+        strideW=1,
+        strideH=1,
+        depthMultiplier=1,
+        fusedActivationFunction=4,
+    )
     run = examine(net.end(x).save())
     assert_clean(run)
     assert [node.get("partition") for node in run.nodes] == [0, None, 1, 1, None]

@@ -3,7 +3,6 @@
 #include "cli/model_flags.h"
 #include "cli/report_flags.h"
 #include "cli/stop_signals.h"
-#include "html/report_files.h"
 #include "model/model_command.h"
 
 namespace opvet {
@@ -31,14 +30,12 @@ class ModelCheck : public Command {
     output.text("--export-cases", "FILE", options_.export_cases,
                 "Write the distinct layers as case lines");
     add_report_flags(command, reports_);
-    Group(command, "Output")
-        .text("--html", "FILE", reports_.html, "Write a report as one self-contained page");
   }
 
   int run(const char* program, const CLI::App& given) override {
     options_.shrink = !no_shrink_;
     options_.model_command = rerun_command(program, given);
-    options_.check_command = rerun_command(program, given);
+
     options_.check_command = options_.model_command;
     const size_t name_end = options_.model_command.size() - verdict_flags(given).size();
     const size_t name_size = std::string_view("model").size();
