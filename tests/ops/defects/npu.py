@@ -127,7 +127,8 @@ DEFECTS = [
             *COMPARISONS,
         ),
         ("wrong",),
-        "Integer arithmetic, comparisons and padding values pass through float32, and lose the low bits.",
+        "Integer arithmetic, comparisons and padding values pass through float32, and lose the "
+        "low bits.",
         "NOT_EQUAL is false for large values that lie close together.",
         "NOT_EQUAL i32 a=17 b=17 close=on",
         lambda node: (

@@ -1,0 +1,49 @@
+"""No false alarm: every failure of a real subject is a known defect, and each of those shows."""
+
+import json
+import subprocess
+
+import pytest
+from defects import CPU, all_defects
+from findings_page import PAGE, page
+from paths import BUILD
+from triage import describe, triage
+
+SAMPLES = {
+    "xnnpack": ["--shard", "0/2"],
+    "builtin": ["--shard", "0/7"],
+    "reference": ["--shard", "1/7"],
+    "gpu": ["--mode", "smoke", "--shard", "0/2"],
+    "npu": ["--mode", "smoke", "--shard", "0/2"],
+}
+
+
+def check(subject, folder, *flags):
+    command = [BUILD / "opvet", "check", "--subject", subject, "--out", folder, "--no-shrink"]
+    run = subprocess.run([*command, *flags], capture_output=True, text=True)
+    assert run.returncode in (0, 1), run.stderr
+    return [json.loads(line) for line in (folder / "results.jsonl").open()][1:]
+
+
+@pytest.mark.parametrize("subject", SAMPLES)
+def test_every_failure_is_a_known_defect(subject, tmp_path):
+    results = check(subject, tmp_path, *SAMPLES[subject])
+    _, _, unexplained = triage(subject, tmp_path)
+    assert not unexplained, "\n".join(map(describe, unexplained))
+    passed = {r["op"] for r in results if r["verdict"] == "pass" and "+" not in r["op"]}
+    assert len(passed) >= (125 if subject == "builtin" else 15)
+
+
+@pytest.mark.parametrize("subject", CPU)
+def test_each_defect_shows_with_its_example(subject, tmp_path):
+    defects = [defect for defect in all_defects() if defect.subjects[0] == subject]
+    for flags in {defect.flags for defect in defects}:
+        chosen = [defect for defect in defects if defect.flags == flags]
+        cases = [word for defect in chosen for word in ("--case", defect.example)]
+        check(subject, tmp_path, "--timeout", "3", *flags, *cases)
+        shown = [d.title for d in chosen if triage(subject, tmp_path, [d])[1]]
+        assert shown == [defect.title for defect in chosen]
+
+
+def test_the_page_of_findings_is_current():
+    assert PAGE.read_text() == page(), "run tests/ops/findings_page.py"
