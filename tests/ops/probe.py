@@ -5,8 +5,9 @@ import subprocess
 from dataclasses import dataclass
 
 import numpy as np
-from model import Model
 from paths import BUILD
+
+from model import Model
 
 
 @dataclass
