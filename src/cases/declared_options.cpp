@@ -28,8 +28,7 @@ bool is_allowed(const Parameter& parameter, const Value& value) {
 }  // namespace
 
 Value read_parameter(const Parameter& parameter, const NodeView& node) {
-  const Value value =
-      parameter.read ? parameter.read(node) : stored_value(parameter, node.options());
+  Value value = parameter.read ? parameter.read(node) : stored_value(parameter, node.options());
   require(is_allowed(parameter, value), "its `{}` is out of range", parameter.name);
   return value;
 }

@@ -25,7 +25,7 @@ bool takes_any_number_of_inputs(const Operator& op) {
 }
 
 std::string kind_of(const Tensor& tensor, bool axis_matters) {
-  const std::string type(name_of(tensor.type));
+  std::string type(name_of(tensor.type));
   if (!tensor.quantized()) return type;
   if (tensor.quantization.block_size != 0) return type + " by blocks";
   if (tensor.quantization.per_tensor()) return "quantised " + type;
