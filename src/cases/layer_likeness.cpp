@@ -100,6 +100,10 @@ class Comparer {
               : entry.slot.kind == Slot::kFloats || original.list(entry.slot) == entry.list;
       if (!same) left |= bit;
     }
+    // An empty list means what none does, but a back end may tell them apart.
+    if (original.stored_at(0) != nullptr && original.stored_at(0)->list_width != 0 &&
+        copy.entries().empty())
+      note(kPreference, "this list of options");
     if (left != 0) note(kKind, fmt::format("this option in field {}", std::countr_zero(left)));
   }
 
