@@ -46,6 +46,12 @@ struct Ready {
 // the invocation. kRefused is a reason and a log, and kDone an Outcome.
 inline constexpr int32_t kUnlikeEarlier = -1;
 
+// Whether the subject wrote where it must not, and so perhaps anywhere. The worker then finishes
+// after that job, so that the next one is not blamed for the damage.
+inline bool spoils_worker(const Invocation& invocation) {
+  return invocation.changed_input >= 0 || invocation.overrun_output >= 0;
+}
+
 struct Report {
   enum Ending : uint8_t { kFinished, kDied, kTimedOut, kOutOfMemory, kAbandoned };
 

@@ -1,5 +1,6 @@
 #include "worker/session.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "graph/error.h"
@@ -50,6 +51,8 @@ Session::Session(const SubjectSpec& subject, WorkerSettings settings,
 
 void Session::submit(const Job& job) {
   jobs_.push_back(&job);
+  most_for_a_job_ = std::max<uint64_t>(
+      most_for_a_job_, uint64_t{wire::longest_answer(job)} * (job.invocations.size() + 1));
   encode_jobs();
   if (unsent_ >= kJobsInBatch || 2 * unsent_ >= encoded_ ||
       connection_.outgoing.size() >= kBytesInBatch) {
@@ -129,6 +132,7 @@ std::optional<Outcome> Session::take() {
       if (encoded_ == 0) throw wire::Malformed();
       jobs_.pop_front();
       --encoded_;
+      spoilt_ = std::ranges::any_of(outcome.invocations, wire::spoils_worker);
       return outcome;
     }
   } catch (const wire::Malformed&) {
@@ -263,21 +267,23 @@ std::string Session::describe_death() const {
 }
 
 std::optional<std::string> Session::close() {
+  const uint64_t furthest = offset_ + jobs_.size() * most_for_a_job_ + kMostInFlight;
   jobs_.clear();
   encoded_ = 0;
   if (!report_) {
     read_greeting();
-    // The answers to forgotten jobs are of no use, however long.
+    // The answers to forgotten jobs are of no use.
     ByteQueue& incoming = connection_.incoming;
     connection_.close_outgoing();
     while (receive(0, patience(2))) {
+      if (offset_ > furthest) fail_connection("the worker sent nonsense");
       if (incoming.size() < 4 * wire::kLongestMessage) continue;
       offset_ += incoming.size() - wire::kLongestMessage;
       incoming.drop_front(incoming.size() - wire::kLongestMessage);
     }
     read_report(0);
   }
-  if (blamed_ || report_->step.in_job() || report_->ending == Report::kFinished ||
+  if (blamed_ || spoilt_ || report_->step.in_job() || report_->ending == Report::kFinished ||
       report_->ending == Report::kAbandoned) {
     return std::nullopt;
   }

@@ -45,14 +45,16 @@ class Session {
   WorkerSettings settings_;
   Connection connection_;
   std::deque<const Job*> jobs_;
-  size_t encoded_ = 0;  // How many of the jobs have gone into the outgoing stream...
-  size_t unsent_ = 0;   // ...and how many of those since it was last sent.
+  size_t encoded_ = 0;           // How many of the jobs have gone into the outgoing stream...
+  size_t unsent_ = 0;            // ...and how many of those since it was last sent.
+  uint64_t most_for_a_job_ = 0;  // Bytes that a sound worker may answer with.
   bool greeted_ = false;
   uint64_t offset_ = 0;  // Of the incoming bytes in the worker's stream.
   std::optional<wire::Ready> ready_;
   std::optional<wire::Report> report_;
   bool garbled_ = false;
   bool blamed_ = false;
+  bool spoilt_ = false;  // The last job wrote out of bounds, which explains a death after it.
 };
 
 }  // namespace opvet

@@ -124,6 +124,21 @@ class Watch {
     if (streams[0].revents != 0) asked_to_finish_.emplace(0);
     if (asked_to_finish_ || without_opvet_) place_.board.finish = 1;
     place_.log.bound();
+    send_held_answers();
+  }
+
+  // The worker would send them only after its present job, which may never end.
+  void send_held_answers() {
+    Board& board = place_.board;
+    const uint64_t sent = board.sent;
+    if (std::exchange(sent_at_last_look_, sent) != sent || board.unsent().empty()) return;
+    pollfd stream{.fd = place_.answers, .events = POLLOUT};
+    if (poll(&stream, 1, 0) <= 0 || stream.revents != POLLOUT) return;
+    Board::Sender nobody = Board::kNobody;
+    if (!board.sender.compare_exchange_strong(nobody, Board::kSupervisor)) return;
+    const std::span<const uint8_t> frames = board.unsent();
+    if (write_all(place_.answers, frames)) board.sent += frames.size();
+    board.sender = Board::kNobody;
   }
 
   std::optional<Report::Ending> reason_to_kill() {
@@ -150,6 +165,7 @@ class Watch {
                                : uint64_t{1} * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
   sigset_t while_waiting_{};
   uint32_t steps_entered_ = 0;
+  uint64_t sent_at_last_look_ = 0;
   // How long each has been so.
   Seconds in_step_{};
   std::optional<Seconds> asked_to_finish_;
@@ -160,8 +176,8 @@ void read_board(const Board& board, Report& report) {
   report.step = board.step;
   report.delegated_nodes = board.delegated_nodes;
   report.unsent_offset = board.sent;
-  const uint64_t waiting = board.framed - report.unsent_offset;
-  if (waiting <= sizeof board.outbox) report.unsent.assign(board.outbox, board.outbox + waiting);
+  const std::span<const uint8_t> unsent = board.unsent();
+  report.unsent.assign(unsent.begin(), unsent.end());
 }
 
 }  // namespace

@@ -31,22 +31,42 @@ class Outbox {
 
   template <class... Values>
   void post(wire::Kind kind, const Values&... values) {
+    claim();
     ByteQueue oversized;
     const auto allocate = [&](size_t size) {
-      if (waiting() + size > sizeof board_.outbox) flush();
+      if (waiting() + size > sizeof board_.outbox) send_waiting();
       return size > sizeof board_.outbox ? oversized.extend(size) : board_.outbox + waiting();
     };
     framed_ += wire::write_frame(allocate, kind, values...);
     if (!oversized.empty()) send(oversized.bytes());
     board_.framed.store(framed_, std::memory_order_release);
+    release();
   }
 
   void flush() {
-    if (waiting() != 0) send({board_.outbox, waiting()});
+    claim();
+    send_waiting();
+    release();
   }
 
  private:
   size_t waiting() const { return framed_ - sent_; }
+
+  void claim() {
+    Board::Sender sender = board_.sender;
+    while (sender == Board::kSupervisor ||
+           !board_.sender.compare_exchange_strong(sender, Board::kWorker)) {
+      std::this_thread::sleep_for(100us);
+      sender = board_.sender;
+    }
+    if (board_.sent == framed_) sent_ = framed_;
+  }
+
+  void release() { board_.sender.store(Board::kNobody, std::memory_order_release); }
+
+  void send_waiting() {
+    if (waiting() != 0) send({board_.outbox, waiting()});
+  }
 
   // Waiting for opvet to read is not the subject's time.
   void send(std::span<const uint8_t> bytes) {
@@ -102,7 +122,7 @@ class Worker final : JobListener {
     const uint64_t memory_ceiling = resident_bytes(getpid()) + place_.request.recycle_growth;
     auto flushed = Clock::now();
     auto measured = flushed;
-    while (place_.board.finish == 0) {
+    while (place_.board.finish == 0 && !spoilt_) {
       if (!place_.inbox.has_frame()) {
         outbox_.flush();
         if (!place_.inbox.wait_for_frame()) return;
@@ -145,6 +165,7 @@ class Worker final : JobListener {
 
   void finished(std::span<const Invocation> invocations) override {
     const Invocation& last = invocations.back();
+    spoilt_ |= wire::spoils_worker(last);
     for (const Buffer& output : last.outputs) output_size_ += output.bytes.size();
     const int32_t same_as = std::ranges::find(invocations, last) - invocations.begin();
     if (same_as + 1 < std::ssize(invocations)) {
@@ -159,6 +180,7 @@ class Worker final : JobListener {
   std::optional<JobRunner> runner_;
   Job job_;  // Kept for its memory.
   size_t output_size_ = 0;
+  bool spoilt_ = false;
 };
 
 // A process that the subject forks must not hold the streams open or write on the board. If it
@@ -218,6 +240,7 @@ void work(Workplace& place) {
     wait_for_debugger();
   } else {
     place.log.capture();
+    std::signal(SIGXFSZ, SIG_IGN);  // The log is a file, so `ulimit -f` would kill for printing.
   }
   setvbuf(stdout, nullptr, _IONBF, 0);  // Or its text would come with some later job.
   disown_forks(place);

@@ -79,15 +79,16 @@ def test_a_signal_leaves_valid_results_and_no_process(stop):
     selection = cases(*["LOGISTIC"] * 50, "EXP", "LOGISTIC")
     process = start("check", *subject, *selection, "--junit", "junit.xml")
     wait_until(Path("hanging").exists)
+    wait_until(lambda: RESULTS.read_text().count("\n") == 51)
     os.killpg(process.pid, stop)
     run = finish(process)
-    assert (run.status, set(run.verdicts)) == (-stop, {"pass"})
+    assert (run.status, run.verdicts) == (-stop, {"pass": 50})
     [worker] = events("log", "create")
     if stop == signal.SIGKILL:
         wait_until(lambda: not is_alive(worker))
         return
     assert not is_alive(worker)
-    assert f"Not run: {52 - len(run.results)} cases" in run.stdout
+    assert "Not run: 2 cases" in run.stdout
     assert ElementTree.parse("junit.xml").getroot().get("errors") == "1"
 
 

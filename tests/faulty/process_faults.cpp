@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <new>
 
 namespace opvet::faulty {
 namespace {
@@ -25,19 +26,22 @@ void flood(int megabytes) {
   for (int i = 0; i < megabytes * 1024; ++i) print(line);
 }
 
-void leak(int megabytes) {
+// False if the system refuses.
+bool leak(int megabytes) {
   static int leaked = 0;
   for (int i = 0; i < megabytes && leaked < kMostLeakedMegabytes; ++i, ++leaked) {
     // Mapped, as a driver would: no compiler removes it, and no leak checker fails the test.
     const void* block = mmap(nullptr, 1 << 20, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (block == MAP_FAILED) return;
+    if (block == MAP_FAILED) return false;
   }
+  return true;
 }
 
 void leave_child(const Settings& settings) {
   const pid_t child = fork();
   if (child == 0) {
+    setsid();
     sleep(settings.seconds);
     _exit(0);
   }
@@ -69,7 +73,7 @@ void harm_process(const Settings& settings) {
       break;
     case Fault::exhaust:
       wedge_device(settings);
-      leak(settings.megabytes);
+      if (!leak(settings.megabytes)) throw std::bad_alloc();
       std::raise(SIGKILL);
       break;
     case Fault::print:
@@ -80,6 +84,12 @@ void harm_process(const Settings& settings) {
       break;
     case Fault::close_stdout:
       close(STDOUT_FILENO);
+      break;
+    case Fault::close_all:
+      closefrom(STDIN_FILENO);
+      break;
+    case Fault::stop:
+      std::raise(SIGSTOP);
       break;
     case Fault::fork:
       leave_child(settings);

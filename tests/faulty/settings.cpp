@@ -34,6 +34,8 @@ const Choices<Fault> kFaults = {{"none", Fault::none},
                                 {"print", Fault::print},
                                 {"flood", Fault::flood},
                                 {"close_stdout", Fault::close_stdout},
+                                {"close_all", Fault::close_all},
+                                {"stop", Fault::stop},
                                 {"fork", Fault::fork},
                                 {"leak", Fault::leak},
                                 {"exhaust", Fault::exhaust}};

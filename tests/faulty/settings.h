@@ -20,9 +20,12 @@
 //   print           writes `text` and a newline to stdout and stderr
 //   flood           writes `megabytes` (8) to each of stdout and stderr
 //   close_stdout
-//   fork            leaves a child that holds all descriptors for `seconds` (120)
+//   close_all       closes every descriptor
+//   stop            stops the process, as a debugger would
+//   fork            leaves a daemon that holds all descriptors for `seconds` (120)
 //   leak            loses `megabytes` (8) each time, up to 512 in all
-//   exhaust         fills `megabytes` (8), then dies of SIGKILL as under the kernel's OOM killer
+//   exhaust         fills `megabytes` (8), then dies of SIGKILL as under the kernel's OOM killer,
+//                   or throws std::bad_alloc if a limit is reached first
 //
 // step: create, delegate (while nodes are taken), prepare, invoke (the default), release (while a
 //   model is freed) or destroy.
@@ -72,6 +75,8 @@ enum class Fault {
   print,
   flood,
   close_stdout,
+  close_all,
+  stop,
   fork,
   leak,
   exhaust,

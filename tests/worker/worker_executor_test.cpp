@@ -111,6 +111,21 @@ TEST_F(Worker, AHangIsKilledInItsStep) {
   EXPECT_TRUE(ended(among_good_jobs("fault:hang;after_invocations:1"), Outcome::kHang, "invoke 2"));
 }
 
+TEST_F(Worker, AHangHoldsUpNoEarlierOutcome) {
+  Executor& executor =
+      open("fault:hang;min_elements:100;seconds:1000;wedge_file:" + folder_ + "/h");
+  for (int i = 0; i < 4; ++i) executor.submit(i == 3 ? struck_.job : good_.job);
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(is_right(executor.take(), good_));
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder_ + "/h"); }));
+  EXPECT_TRUE(is_alive(logged_for("create").at(0)));
+}
+
+TEST_F(Worker, OneThatWroteOutOfBoundsGetsNoFurtherJob) {
+  EXPECT_EQ(among_good_jobs("fault:overrun").invocations.at(0).overrun_output, 0);
+  EXPECT_EQ(logged_for("create").size(), 2);
+  EXPECT_EQ(executor_->take_incidents(), Lines());
+}
+
 TEST_F(Worker, TheTimeLimitSparesAnIdleOrUnreadWorker) {
   settings_.timeout_seconds = 1;
   Executor& executor = open("");
