@@ -29,6 +29,16 @@ size_t bytes_of(const Job& job) {
   return bytes;
 }
 
+// The first worker is open before any lane starts.
+void open_beside_others(Executor& executor) {
+  try {
+    executor.info();
+  } catch (const Error& error) {
+    fail("a second worker does not open; use --jobs 1 if the device admits one process only: {}",
+         error.what());
+  }
+}
+
 }  // namespace
 
 Lane::Lane(RunState& state, std::unique_ptr<Executor> executor)
@@ -36,6 +46,7 @@ Lane::Lane(RunState& state, std::unique_ptr<Executor> executor)
 
 void Lane::run() {
   try {
+    if (state_.settings().jobs > 1) open_beside_others(*executor_);
     run_until_done();
     executor_->reset();
   } catch (const Interrupted&) {

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -15,6 +17,20 @@
 
 namespace opvet {
 namespace {
+
+// Otherwise a results file would take a closed stream's number, and all that is printed to it.
+void plug_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+// Only a file counts: the reader of a pipe is free to leave early.
+void require_output_written() {
+  std::fflush(stdout);
+  require(std::ferror(stdout) == 0 || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0,
+          "cannot write to stdout; its disk may be full");
+}
 
 int run(int argc, char** argv) {
   CLI::App app(
@@ -45,7 +61,10 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   int status = opvet::kExitCouldNotRun;
   try {
-    status = opvet::run(argc, argv);
+    opvet::plug_closed_streams();
+    const int verdict = opvet::run(argc, argv);
+    opvet::require_output_written();
+    status = verdict;
   } catch (const opvet::Interrupted&) {
     std::fputs("opvet: interrupted\n", stderr);
   } catch (const std::exception& error) {

@@ -53,7 +53,7 @@ class ModelRun {
     } catch (const Interrupted&) {
       ending_.problem = "interrupted";
     } catch (const Error& error) {
-      if (!results_) throw;
+      if (!begun_) throw;  // An earlier run's files are still whole.
       ending_.problem = error.what();
       end();
       return kExitCouldNotRun;
@@ -86,6 +86,7 @@ class ModelRun {
     results_->begin(results_header(rig_.choice, info, {.seed = options_.inputs.seed}, "model")
                         .add("model", model)
                         .add("require_full_delegation", options_.require_full_delegation));
+    begun_ = true;
     print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n",
                                 options_.file, describe(info), name_of(rig_.profile().precision),
                                 name_of(rig_.profile().rounding))));
@@ -152,6 +153,7 @@ class ModelRun {
   Tally tally_;
   RunEnding ending_;
   std::optional<ModelFindings> findings_;
+  bool begun_ = false;
   bool runs_any_ = false;
 };
 

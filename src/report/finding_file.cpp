@@ -65,8 +65,11 @@ void remove_listed_files(const fs::path& folder) {
   std::ifstream index(folder / kIndex);
   std::string text(expected.size(), '\0');
   index.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (text != expected || !std::getline(index, text, ']')) return;
-  for (const std::string_view name : split(text, "\",")) {
+  if (!index.is_open()) return;
+  std::string names;
+  // A full disk or a kill leaves it empty.
+  if (index.gcount() != 0 && (text != expected || !std::getline(index, names, ']'))) return;
+  for (const std::string_view name : split(names, "\",")) {
     if (name.find('/') == std::string_view::npos) fs::remove(folder / name, ignored);
   }
   fs::remove(folder / kIndex, ignored);
