@@ -1,6 +1,7 @@
 """Runs the built opvet as a user would. Each test starts in an empty folder of its own."""
 
 import collections
+import contextlib
 import dataclasses
 import functools
 import json
@@ -20,6 +21,7 @@ FAULTY = BUILD / "libfaulty_delegate.so"
 QEMU = ["--launcher", f"qemu-aarch64 -cpu neoverse-n1 -L {shlex.quote(str(DEPS))}/aarch64"]
 QEMU += ["--worker", str(BUILD / "aarch64/opvet-worker")]
 RESULTS = Path("opvet-out/results.jsonl")
+SANITIZED = b"san_init\0" in FAULTY.read_bytes() if FAULTY.exists() else False
 
 
 @dataclasses.dataclass
@@ -102,3 +104,21 @@ def is_alive(process: int) -> bool:
         return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def strays() -> list[str]:
+    """The command lines of other processes in this test's folder, as all that it started are."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == Path.cwd() and int(process.name) != os.getpid():
+                found.append((process / "cmdline").read_text())
+    return found
+
+
+def chain_model() -> Path:
+    """A .tflite file of LOGISTIC, TANH and EXP in a row."""
+    line = "LOGISTIC f32 in=2x8 | TANH f32 in=@0 | EXP f32 in=@1"
+    if not Path("chain").exists():
+        assert opvet("check", "--case", line, "--out=chain", "--dump_model_dir=chain").status == 0
+    return next(Path("chain").glob("*.tflite"))
