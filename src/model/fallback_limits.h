@@ -17,7 +17,7 @@ class FallbackLimits {
   std::string probable(const Graph& graph, const Job& job, const std::string& line);
 
  private:
-  Outcome offer(Job job);
+  Outcome offer(const Job& job);
   bool takes(const Case& test_case);
   std::string limit_of_line(const std::string& line);
   // The highest rank of an input among the generated cases that it takes, or -1 if it takes none.
