@@ -25,7 +25,7 @@ def resident_bytes(process: int) -> int:
 
 def measure(path: Path) -> str:
     before = os.times()
-    command = [ROOT / "build/opvet", "model", path, "--out", path.parent]
+    command: list[str | Path] = [ROOT / "build/opvet", "model", path, "--out", path.parent]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     peak = 0
     while process.poll() is None:

@@ -93,7 +93,7 @@ class Probe:
 
     def blamed(self, fault: Fault) -> list[dict[str, Any]]:
         out = self.folder / "out"
-        command = [
+        command: list[str | Path] = [
             ROOT / "build/opvet",
             "model",
             self.model,

@@ -37,7 +37,11 @@ int highest_rank(const Case& test_case) {
 }  // namespace
 
 Outcome FallbackLimits::offer(const Job& job) {
-  return subject_.run({.model = job.model, .node_count = job.node_count, .input_types = job.input_types, .outputs = job.outputs, .may_fall_back = true});
+  return subject_.run({.model = job.model,
+                       .node_count = job.node_count,
+                       .input_types = job.input_types,
+                       .outputs = job.outputs,
+                       .may_fall_back = true});
 }
 
 bool FallbackLimits::takes(const Case& test_case) {

@@ -58,7 +58,7 @@ std::optional<std::string> why_not_judged(const Graph& graph) {
 
 Result judge_piece(const Graph& graph, const Job& job, const Outcome& outcome,
                    const Profile& profile) {
-  const auto graph_for = [&](size_t) -> const Graph& { return graph; };
+  const auto graph_for = [only = &graph](size_t) -> const Graph& { return *only; };
   return judge_outcome({job, graph_for}, outcome, profile);
 }
 
