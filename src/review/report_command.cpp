@@ -24,9 +24,7 @@ void print_part(const std::string& text) {
 
 class Review {
  public:
-  explicit Review(const ReportOptions& options)
-      : run_(options.paths),
-        rerun_(rerun_start() + " --out " + shell_quoted(rerun_folder(run_.folders()[0]))) {
+  explicit Review(const ReportOptions& options) : run_(options.paths), rerun_(case_rerun()) {
     if (options.gate.any()) {
       gate_.emplace(options.gate, run_.header().text("require_full_delegation") == "true");
     }
@@ -49,9 +47,12 @@ class Review {
   }
 
  private:
-  std::string rerun_start() const {
+  // Empty for a model, whose nodes are no case lines.
+  std::string case_rerun() const {
+    if (run_.header().text("command") == "model") return "";
     const std::string& stored = run_.header().text("rerun");
-    return stored.empty() ? "opvet " + run_.header().text("command") : stored;
+    return (stored.empty() ? "opvet " + run_.header().text("command") : stored) + " --out " +
+           shell_quoted(rerun_folder(run_.folders()[0]));
   }
 
   void add(const StoredResult& result) {
