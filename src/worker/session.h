@@ -18,6 +18,10 @@ class Session {
   void submit(const Job& job);
 
   const wire::Ready& wait_until_ready();
+  // Whether that failed for a crash, as against a refusal, a hang or a lost connection.
+  bool crashed_opening() const {
+    return !ready_ && report_ && report_->ending == wire::Report::kDied;
+  }
 
   // The outcome of the oldest job, or nothing if the worker ended without being at work on it.
   std::optional<Outcome> take();

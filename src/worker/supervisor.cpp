@@ -196,6 +196,7 @@ void supervise() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);  // A launcher may have left it ignored, which hides the status.
 
+  place.board.enter({Step::kOpen});
   Watch watch(place, start_worker(place));
   Report report = watch.wait();
   kill_descendants();

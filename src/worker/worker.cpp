@@ -101,7 +101,6 @@ class Worker final : JobListener {
  private:
   bool open() {
     const wire::Open& request = place_.request;
-    place_.board.enter({Step::kOpen});
     try {
       runner_.emplace(request.subject,
                       request.rehearse ? std::optional(request.own_kernels) : std::nullopt);

@@ -24,7 +24,7 @@ class WorkerExecutor final : public Executor {
   }
 
   const SubjectInfo& info() override {
-    return info_ = or_drop_session([&] { return session().wait_until_ready().info; });
+    return info_ = or_drop_session([&] { return ready_session().wait_until_ready().info; });
   }
 
   void submit(const Job& job) override {
@@ -40,7 +40,7 @@ class WorkerExecutor final : public Executor {
   Outcome take() override {
     return or_drop_session([&] {
       for (int start = 0; start <= kMostFruitlessStarts; ++start) {
-        if (std::optional<Outcome> outcome = session().take()) {
+        if (std::optional<Outcome> outcome = ready_session().take()) {
           if (session_->died_in_job()) settle_blame(*outcome);
           jobs_.pop_front();
           return std::move(*outcome);
@@ -71,6 +71,21 @@ class WorkerExecutor final : public Executor {
       awaiting_restart_ = false;
       for (const Job* job : jobs_) session_->submit(*job);
     }
+    return *session_;
+  }
+
+  // A subject that has opened before gets a second try, so that one accident ends no long run.
+  Session& ready_session() {
+    Session& first = session();
+    try {
+      first.wait_until_ready();
+    } catch (const Error& error) {
+      if (!has_opened_ || !first.crashed_opening()) throw;
+      session_.reset();
+      session().wait_until_ready();
+      incidents_.emplace_back(error.what());
+    }
+    has_opened_ = true;
     return *session_;
   }
 
@@ -111,6 +126,7 @@ class WorkerExecutor final : public Executor {
   std::deque<const Job*> jobs_;
   std::unique_ptr<Session> session_;
   bool awaiting_restart_ = false;
+  bool has_opened_ = false;
   std::vector<std::string> incidents_;
 };
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from driver import (
     BUILD,
+    FAULTY,
     RESULTS,
     SANITIZED,
     cases,
@@ -70,6 +71,18 @@ def test_a_subject_that_closes_the_workers_streams_loses_no_result():
     run = opvet("check", *faulty(fault="close_all", op="TANH"), *AROUND)
     assert (run.status, run.verdicts) == (1, {"pass": 17})
     assert "outside any case" in run.stderr
+
+
+@pytest.mark.parametrize(("crashing_starts", "status", "finished"), [("2", 1, 17), ("[2-9]", 2, 9)])
+def test_a_crash_while_opening_again_is_tried_once_more(crashing_starts, status, finished):
+    settings = {"stable_delegate_loader_settings": {"delegate_path": str(FAULTY)}}
+    Path("s.json").write_text(json.dumps(settings))
+    launcher = f"""echo >>starts; options='fault:overrun;op:TANH'
+        case $(wc -l <starts) in {crashing_starts}) options='fault:abort;step:create' ;; esac
+        FAULTY_DELEGATE_OPTIONS=$options"""
+    run = opvet("check", "--stable_delegate_settings_file=s.json", "--launcher", launcher, *AROUND)
+    assert (run.status, len(run.results), blamed(run)) == (status, finished, [("TANH", "wrong")])
+    assert "crashed (SIGABRT) while it was being opened" in run.stderr
 
 
 def test_a_stopped_worker_is_a_hang():
