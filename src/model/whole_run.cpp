@@ -16,7 +16,9 @@ namespace {
 // A run may be this many times as far off as the chain of its nodes, each within its bound.
 constexpr double kDriftMargin = 4;
 constexpr int kSearchTrials = 300;
-constexpr int kTrialsOfAHang = 24;
+// Enough to bisect from both ends. A hang costs the time limit, and rounding adds up over long runs
+// of nodes, so that trials stay large.
+constexpr int kCostlyTrials = 20;
 
 // With such a limit, an output of zeros would pass.
 bool is_meaningless(const OutputVerdict& output) { return output.max_error >= 1; }
@@ -210,7 +212,10 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
     whole.result.reason += "; no piece fails, so it takes the file's state, metadata or resizing";
     return;
   }
-  const int budget = whole.result.verdict == Verdict::hang ? kTrialsOfAHang : kSearchTrials;
+  const int budget =
+      whole.result.verdict == Verdict::hang || whole.cause == WholeVerdict::kPrecision
+          ? kCostlyTrials
+          : kSearchTrials;
   PieceVerdict found{smallest_failing(runnable_, fails, budget), {}, &rig != &rig_};
   const Piece piece = specimen_.cut(found.nodes);
   const auto is_finite = [&](size_t node) { return verdicts_->nodes[node].magnitude.all_finite; };
