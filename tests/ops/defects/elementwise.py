@@ -262,9 +262,10 @@ ON_CPU = [
     Defect(
         ("xnnpack",),
         ("DEQUANTIZE", "DENSIFY"),
-        ("error",),
+        ("error", "wrong"),
         "XNNPACK takes DEQUANTIZE or DENSIFY of a constant, then fails if the model outputs it.",
-        'Invoking gives "failed to setup XNNPACK runtime".',
+        'Invoking gives "failed to setup XNNPACK runtime". If a QUANTIZE reads it too, the run '
+        "reports success and leaves the output unwritten.",
         "DEQUANTIZE i8 in=2 in_const=on",
         lambda node: has_constant(node) and node.outputs[0].is_output,
     ),

@@ -77,10 +77,13 @@ def depthwise_channels(node):
 
 
 def window_sum_may_overflow(node):
+    if node.type == "f32":  # Only an earlier node makes such values.
+        return not node.inputs[0].is_input and float(node.settings.get("mag", 1)) > 3
     largest = (
         100 if node.settings.get("data") == "wide" else 10 * float(node.settings.get("mag", 1))
     )
-    return node.options.filterHeight * node.options.filterWidth * largest > 65504
+    taps = node.options.filterHeight * node.options.filterWidth
+    return node.type == "f16" and taps * largest > 65504
 
 
 def pointwise(node):
@@ -249,11 +252,10 @@ DEFECTS = [
         subjects=("xnnpack",),
         ops=("AVERAGE_POOL_2D",),
         verdicts=INEXACT,
-        title="Float16 AVERAGE_POOL_2D overflows when a window's sum passes 65,504, though "
-        "its mean does not.",
+        title="Float AVERAGE_POOL_2D overflows when a window's sum does, though its mean does not.",
         evidence="The example gives infinity for 9901.",
         example="AVERAGE_POOL_2D f16 in=1x4x4x1 kernel=4x4 data=extreme mag=1000",
-        strikes=lambda node: node.type == "f16" and window_sum_may_overflow(node),
+        strikes=window_sum_may_overflow,
     ),
     Defect(
         subjects=GPU,
