@@ -30,12 +30,16 @@ class Run:
 class Runner:
     """Leaves out the cases that fail without a fault: the runtime's kernels have defects too."""
 
-    def __init__(self, build: Path) -> None:
+    def __init__(self, build: Path, baseline: Path | None) -> None:
         self.opvet = build / "opvet"
         self.library = build / "libmutation_delegate.so"
         self.listings: dict[int, list[tuple[str, set[str]]]] = {}
         self.lock = threading.Lock()
+        self.baseline = baseline
         self.is_sound: dict[str, bool] = {}
+        if baseline and baseline.exists():
+            for verdicts in baseline.read_text().splitlines():
+                self.is_sound |= json.loads(verdicts)
 
     def check(self, lines: Sequence[str], *flags: str) -> Run:
         with tempfile.TemporaryDirectory() as name:
@@ -72,10 +76,18 @@ class Runner:
                 ]
             return self.listings[seed]
 
-    def sound_cases(self, operators: tuple[str, ...], seed: int, most: int | None) -> list[str]:
-        """Of the first `most` cases that a default run has for the operators."""
-        lines = [line for line, own in self.listing(seed) if not own.isdisjoint(operators)][:most]
+    def cases(self, operators: tuple[str, ...], seed: int) -> list[str]:
+        """Those that a default run has for the operators."""
+        return [line for line, own in self.listing(seed) if not own.isdisjoint(operators)]
+
+    def sound(self, lines: Sequence[str]) -> list[str]:
+        """Those that pass without a fault."""
         if unknown := [line for line in lines if line not in self.is_sound]:
             failed = self.check(unknown, "--no-shrink", "--timeout", "10").failed
-            self.is_sound |= {line: not failed.get(line, True) for line in unknown}
+            verdicts = {line: not failed.get(line, True) for line in unknown}
+            with self.lock:
+                self.is_sound |= verdicts
+                if self.baseline:
+                    with self.baseline.open("a") as file:
+                        print(json.dumps(verdicts), file=file)
         return [line for line in lines if self.is_sound[line]]

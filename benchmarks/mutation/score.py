@@ -20,6 +20,7 @@ from pathlib import Path
 from conditions import Agreement, agreement
 from runs import CheckError, Run, Runner
 
+FIRST_BATCH = 40
 HELD_OUT_CASES = 2000
 ENOUGH_HELD_OUT_FAILURES = 5
 
@@ -46,29 +47,49 @@ def planted_faults(library: Path) -> list[Fault]:
     return [Fault(name, kind, tuple(ops.split()), story) for name, kind, ops, story in rows]
 
 
+def planting(faults: Sequence[Fault]) -> tuple[str, ...]:
+    """The flags of `opvet check` that plant them."""
+    flags = ("--external_delegate_options", "fault:" + ",".join(fault.name for fault in faults))
+    hangs = any(fault.name.endswith("_hangs") for fault in faults)
+    return (*flags, "--timeout", "1") if hangs else flags
+
+
 @dataclass(frozen=True)
 class Scorer:
     runner: Runner
     describer: Path
     seed: int
     most_cases: int | None
+    catch_only: bool
 
     def run(
         self, faults: Sequence[Fault], seed: int, most: int | None, enough: int, *flags: str
     ) -> Run:
         """On the first `most` cases, or on all if those have not `enough` failures."""
-        flags += ("--external_delegate_options", "fault:" + ",".join(f.name for f in faults))
-        if any(fault.name.endswith("_hangs") for fault in faults):
-            flags += ("--timeout", "1")
-        lines = self.runner.sound_cases(faults[0].operators, seed, most)
+        flags += planting(faults)
+        cases = self.runner.cases(faults[0].operators, seed)
+        lines = self.runner.sound(cases[:most])
         run = self.runner.check(lines, *flags)
         if run.failures >= enough:
             return run
-        all_lines = self.runner.sound_cases(faults[0].operators, seed, None)
+        all_lines = self.runner.sound(cases)
         return run if all_lines == lines else self.runner.check(all_lines, *flags)
+
+    def first_failures(self, faults: Sequence[Fault]) -> Run:
+        """In ever longer batches, up to the first with a failure that the fault brought."""
+        cases = self.runner.cases(faults[0].operators, self.seed)
+        start = 0
+        while batch := cases[start : 3 * start + FIRST_BATCH]:
+            failed = self.runner.check(batch, "--no-shrink", *planting(faults)).failed
+            if new := self.runner.sound([line for line, fails in failed.items() if fails]):
+                return Run(dict.fromkeys(new, True), [])
+            start += len(batch)
+        return Run({}, [])
 
     def score(self, faults: tuple[Fault, ...]) -> Score:
         try:
+            if self.catch_only:
+                return Score(faults, self.first_failures(faults))
             # Of two faults, the first cases might show only one.
             run = self.run(faults, self.seed, self.most_cases if len(faults) == 1 else None, 1)
             if not run.failures or len(faults) > 1:
@@ -85,6 +106,9 @@ def print_score(score: Score) -> None:
     names = ",".join(fault.name for fault in score.faults)
     if not score.run.failures:
         print(f"MISSED  {names}", flush=True)
+        return
+    if not score.run.findings:
+        print(f"caught  {names}\n      {min(score.run.failed, key=len)}", flush=True)
         return
     notes = [f"findings: {len(score.run.findings)}"]
     if score.agreement:
@@ -114,7 +138,7 @@ def print_summary(scores: Sequence[Score]) -> None:
     if missed:
         print("\nMissed:", *map(describe, missed), sep="\n")
     print(f"\nCaught {len(caught)} of {len(scores)} planted faults.")
-    if not caught:
+    if not any(score.run.findings for score in caught):
         return
     single = sum(len(score.run.findings) == 1 for score in caught)
     right = sum(bool(score.agreement and score.agreement.is_right) for score in caught)
@@ -133,7 +157,12 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--seed", type=int, default=1, help="of the cases, and of --sample")
     parser.add_argument("--sample", type=int, metavar="N", help="only N faults, drawn at random")
-    parser.add_argument("--pairs", action="store_true", help="plant two faults in one operator")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--pairs", action="store_true", help="plant two faults in one operator")
+    kind.add_argument("--catch-only", action="store_true", help="stop at a fault's first failure")
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FILE", help="keep the verdicts without a fault here"
+    )
     parser.add_argument(
         "--most-cases", type=int, metavar="N", help="stop after N cases if one has failed"
     )
@@ -144,7 +173,7 @@ def main() -> int:
     make = ["cmake", "--build", str(build), "--target", "mutation_delegate", "case_features"]
     if subprocess.run(make, stdout=sys.stderr).returncode != 0:
         parser.error(f"could not build the mutation delegate in {build}; run scripts/test first")
-    runner = Runner(build)
+    runner = Runner(build, arguments.baseline)
 
     faults = planted_faults(runner.library)
     if unknown := set(arguments.names) - {fault.name for fault in faults}:
@@ -162,7 +191,9 @@ def main() -> int:
         random.Random(arguments.seed).shuffle(plantings)
         plantings = plantings[: arguments.sample]
 
-    scorer = Scorer(runner, build / "case_features", arguments.seed, arguments.most_cases)
+    scorer = Scorer(
+        runner, build / "case_features", arguments.seed, arguments.most_cases, arguments.catch_only
+    )
     scores = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for future in as_completed([pool.submit(scorer.score, each) for each in plantings]):

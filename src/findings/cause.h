@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -29,11 +30,14 @@ class Exhibit {
 
   const Case& test_case();
   const Features& features(size_t node, bool with_values);
+  // The same at the shapes that its resize leads to. Null if there is no such case.
+  Exhibit* resized();
 
  private:
   std::string line_;
   std::optional<Case> case_;
   std::vector<std::pair<Features, bool>> features_;
+  std::optional<std::unique_ptr<Exhibit>> resized_;
 };
 
 // One shrunk failure, and the cases around it that fail for the same reason. A finding is one of
@@ -58,7 +62,8 @@ struct Cause {
   Certainty certainty = kGuess;
   Rate probes_inside;
   Rate probes_outside;
-  bool any_operator = false;  // It stands for all failures with its symptom.
+  bool any_operator = false;     // It stands for all failures with its symptom,
+  std::set<std::string> labels;  // and these are their operators.
 
   ErrorPattern pattern;
   std::vector<std::string> remarks;  // Sentences.
@@ -74,8 +79,10 @@ struct Cause {
   std::string_view op() const { return smallest.nodes[focus].op->name; }
   bool of_graph() const { return smallest.nodes.size() > 1; }
 
-  // Whether some node of the case meets the condition. What the condition says of data is passed
-  // over if `loosely`, and for nodes whose data other nodes make.
+  bool needs_resize() const { return !smallest.resized.empty(); }
+
+  // Whether some node of the case meets the condition, before or after a resize. What the condition
+  // says of data is passed over if `loosely`, and for nodes whose data other nodes make.
   bool covers(Exhibit& exhibit, bool loosely = false) const;
 };
 

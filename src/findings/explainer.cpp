@@ -20,6 +20,7 @@ constexpr int kLeastRound = 30;
 constexpr int kTriesForProbe = 25;
 constexpr size_t kUsualElements = 20'000;
 constexpr double kNearlyAll = 0.8;
+constexpr double kSafelyAll = 0.92;
 constexpr size_t kPatternExamples = 5;
 
 // At most `limit` of the lines that are offered, whatever their order.
@@ -146,6 +147,8 @@ class Explainer {
 
   Label label_of(Exhibit& exhibit, const Symptom& symptom) const {
     const Case& test_case = exhibit.test_case();
+    // It has two sets of shapes, and either may be the one that fails.
+    if (!test_case.resized.empty() && !cause_.needs_resize()) return Label::unknown;
     const bool milder = symptom.verdict == Verdict::imprecise && symptom != cause_.symptom;
     if (symptom.verdict == Verdict::pass || (milder && !imprecise_counts_)) {
       return cause_.symptom.of_values() && !shows_values(test_case) ? Label::unknown : Label::no;
@@ -201,11 +204,15 @@ class Explainer {
   }
 
   // Some data hides any fault, as a saturated output does. A term that sets aside a few such cases
-  // says nothing of this one, nor does any that sets aside a few where many pass.
+  // says nothing of this one, nor does any that sets aside a few where many pass. It stays if
+  // those few put in doubt that nearly all fail.
   bool only_trims(const Condition& condition, const Condition& wider, size_t term) const {
     const Rate inside = rate_inside(condition, false);
     const bool is_vague = is_about_data(condition.terms[term].feature) || inside.share() < 0.6;
-    return is_vague && inside.all >= 8 && 8 * rate_inside(wider, false).all <= 9 * inside.all;
+    const Rate around = rate_inside(wider, false);
+    const bool sharpens = around.failed == inside.failed && inside.share() >= kNearlyAll &&
+                          around.share() < kSafelyAll;
+    return is_vague && !sharpens && inside.all >= 8 && 8 * around.all <= 9 * inside.all;
   }
 
   // Without the terms that only make a failure likelier, and those that no probe could break alone.
@@ -263,15 +270,20 @@ class Explainer {
                   [&](const Term& term) { return term.feature == types.name; });
   }
 
-  // Which term a case breaks: terms.size() for none, and nothing for several.
-  static std::optional<size_t> broken_term(const Condition& condition, const Features& features) {
-    std::optional<size_t> broken = condition.terms.size();
-    for (size_t term = 0; term < condition.terms.size(); ++term) {
-      if (condition.terms[term].holds(features)) continue;
-      if (broken != condition.terms.size()) return std::nullopt;
-      broken = term;
+  // Whether the node meets every term but `broken`, which may be past the last. Values are costly,
+  // so their terms come second.
+  static bool breaks_only(const Condition& condition, size_t broken, const Case& test_case,
+                          size_t node) {
+    for (const bool of_values : {false, true}) {
+      Features features;
+      for (size_t i = 0; i < condition.terms.size(); ++i) {
+        const Term& term = condition.terms[i];
+        if (takes_values(term.feature) != of_values) continue;
+        if (features.empty()) features = features_of(test_case, node, of_values);
+        if (term.holds(features) == (i == broken)) return false;
+      }
     }
-    return broken;
+    return true;
   }
 
   // Failures, and now and then any case, that break no term or only `term`.
@@ -297,12 +309,15 @@ class Explainer {
     Case child = parse_case(parent.line);
     const size_t most = std::max(kUsualElements, 3 * total_elements(child));
     const Row& giver = rows_[random_.below(rows_.size())];
-    const CaseNode donor = parse_case(giver.line).nodes[giver.node];
+    const Case giving = parse_case(giver.line);
+    const CaseNode& donor = giving.nodes[giver.node];
     if (random_.one_in(4)) {
       Sketch sketch(child);
       sketch.retype(parent.node, donor.type);
       child = sketch.build().value_or(child);
     }
+    // Failures have data that shows the fault. Probes must also meet the data that does not.
+    if (cause_.symptom.of_values() && random_.one_in(3)) child = with_data_of(child, giving);
     for (int tries = 0; steps > 0 && tries < 12; ++tries) {
       std::optional<Case> varied = vary(child, parent.node, donor, random_);
       if (!varied || total_elements(*varied) > most || cost_of(*varied) > 20.0 * most) continue;
@@ -310,6 +325,7 @@ class Explainer {
       --steps;
     }
     if (cause_.symptom.of_values() && !shows_values(child)) return std::nullopt;
+    if (!child.resized.empty() && !cause_.needs_resize()) return std::nullopt;
     return reseeded(child, random_);
   }
 
@@ -324,7 +340,6 @@ class Explainer {
       std::erase_if(parents[0],
                     [&](size_t row) { return !rows_[row].probed || labels_[row] != Label::yes; });
     }
-    const bool with_values = std::ranges::any_of(condition.terms, takes_values, &Term::feature);
     const int frugal = std::max(given ? kLeastRound : 0, prober_.probes_left() / (given ? 2 : 4));
 
     std::vector<Rate> rates(terms + 1);
@@ -335,10 +350,8 @@ class Explainer {
       for (int tries = 0; tries < kTriesForProbe && prober_.may_probe(); ++tries) {
         const Row parent = rows_[parents[wanted][random_.below(parents[wanted].size())]];
         const std::optional<Case> child = offspring_of(parent, random_.between(1, given ? 4 : 2));
-        if (!child || lines_.contains(child->line) ||
-            broken_term(condition, features_of(*child, parent.node, with_values)) != wanted) {
-          continue;
-        }
+        if (!child || lines_.contains(child->line)) continue;
+        if (!breaks_only(condition, wanted, *child, parent.node)) continue;
         const std::optional<Prober::Sighting> seen = prober_.probe(*child);
         const Label label =
             seen ? add(*child, parent.node, symptom_of(seen->result), true) : Label::unknown;

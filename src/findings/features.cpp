@@ -5,18 +5,30 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cases/data.h"
-#include "cases/settings.h"
-#include "oracle/operand.h"
+#include "findings/value_features.h"
 
 namespace opvet {
 namespace {
 
-// The range of a larger tensor is taken from one of this size.
-constexpr int kMostValues = 1024;
-
 bool has(const std::vector<TensorId>& ids, TensorId id) {
   return id != kAbsent && std::ranges::find(ids, id) != ids.end();
+}
+
+// Along which of the output's long axes an operand is repeated, if it broadcasts to it.
+std::optional<std::string_view> stretch_of(const Shape& operand, const Shape& output) {
+  if (operand.size() > output.size()) return std::nullopt;
+  std::string runs;  // An 's' for each run of stretched axes, and a 'k' for each of kept ones.
+  for (int axis = 0; axis < output.size(); ++axis) {
+    const int own_axis = axis - output.size() + operand.size();
+    const int size = own_axis < 0 ? 1 : operand[own_axis];
+    if (size != 1 && size != output[axis]) return std::nullopt;
+    const char run = size == output[axis] ? 'k' : 's';
+    if (output[axis] != 1 && !runs.ends_with(run)) runs += run;
+  }
+  if (runs.size() < 2) return runs == "s" ? "all" : "none";
+  if (runs.size() == 2) return runs == "sk" ? "leading" : "trailing";
+  if (runs.size() == 3) return runs == "ksk" ? "middle" : "ends";
+  return "alternate";
 }
 
 class Describer {
@@ -35,6 +47,7 @@ class Describer {
     tensors(with_values);
     window();
     neighbours();
+    sources();
     return std::move(features_);
   }
 
@@ -53,6 +66,14 @@ class Describer {
   }
 
   const Tensor& output() const { return graph_.tensors[node_.outputs.front()]; }
+
+  // Of the first two, which are all that most operators compute with.
+  int constant_operands(const Node& node) const {
+    const auto operands = std::span(node.inputs).first(std::min<size_t>(node.inputs.size(), 2));
+    return static_cast<int>(std::ranges::count_if(operands, [&](TensorId id) {
+      return id != kAbsent && graph_.tensors[id].role == Role::constant;
+    }));
+  }
 
   // The shape of the first operand, to which axes refer.
   Shape subject_shape() const {
@@ -128,6 +149,9 @@ class Describer {
       } else if (parameter.kind == Parameter::kOperand) {
         shape(name, value.list, 0);
         flag("smaller(" + name + ")", element_count(value.list) < output().size(), 1);
+        if (const auto stretch = stretch_of(value.list, output().shape)) {
+          word("stretched(" + name + ")", *stretch, 1.5F);
+        }
       } else if (parameter.kind == Parameter::kInteger) {
         size(name, value.number);
         if (name == "axis") axes(name, {static_cast<int>(value.number)});
@@ -136,6 +160,8 @@ class Describer {
           size(name + '_' + "dhw"[3 - parameter.length + k], value.list[k]);
         }
         number("size(" + name + ")", static_cast<double>(element_count(value.list)), 0.3F);
+        number("min(" + name + ")", std::ranges::min(value.list), 0.5F);
+        number("max(" + name + ")", std::ranges::max(value.list), 0.5F);
       } else {
         list(name, value.list);
         if (name == "axes" || name == "axis") axes(name, value.list);
@@ -163,41 +189,16 @@ class Describer {
       change = *new_size > *old_size ? "larger" : "smaller";
       number("resized_axis", static_cast<double>(old_size - before.end()), 0.5F);
       number("resized_from", *old_size, 0.5F);
+      number("resized_to", *new_size, 1);
       flag("resized_output", case_.resized[node_.outputs.front()] != output().shape, 0.5F);
     }
     word("resize", change);
   }
 
-  void values(const std::string& name, TensorId id) {
-    const Tensor& whole = graph_.tensors[id];
-    const Fill& fill = case_.blueprint.fills[id];
-    if (whole.role == Role::computed || fill.use != Fill::kValues || fill.custom ||
-        !whole.data.empty() || whole.size() == 0 || whole.quantization.scales.size() > 1) {
-      return;
-    }
-    Tensor tensor = whole;
-    if (tensor.size() > kMostValues) tensor.shape = {kMostValues};
-    // The same draws as a Workload's two data sets.
-    const size_t sets = tensor.role == Role::fed ? 2 : 1;
-    std::vector<double> all(sets * tensor.size());
-    for (size_t set = 0; set < sets; ++set) {
-      const Bytes stored = make_data(tensor, fill, case_.settings.word<DataKind>("data"), false,
-                                     random_of(case_.settings).fork(id).fork(set));
-      dequantize(tensor, stored.data(), 0,
-                 std::span(all).subspan(set * tensor.size(), tensor.size()));
-    }
-    std::erase_if(all, [](double x) { return !std::isfinite(x); });
-    if (all.empty()) return;
-    number("lowest(" + name + ")", std::ranges::min(all), 1);
-    number("highest(" + name + ")", std::ranges::max(all), 1);
-    for (double& x : all) x = std::abs(x);
-    number("min|" + name + "|", std::ranges::min(all), 1.1F);
-    number("max|" + name + "|", std::ranges::max(all), 1.1F);
-  }
-
   void tensors(bool with_values) {
     shape("out", output().shape, 0.5F);
     number("inputs", static_cast<double>(node_.inputs.size()), 1);
+    number("constant_operands", constant_operands(node_), 1.5F);
     number("outputs", static_cast<double>(node_.outputs.size()), 1);
     if (const Shape image = subject_shape(); image.size() == 4 && output().shape.size() == 4) {
       number("zoom_h", 1.0 * output().shape[1] / std::max(image[1], 1), 1);
@@ -213,7 +214,7 @@ class Describer {
                          self_.arguments[i].list == tensor.shape;
       const std::string name = named ? std::string(parameters[i].name) : fmt::format("input{}", i);
       if (!named && tensor.shape.size() > 1) size(name + "[-1]", tensor.shape.back(), 1);
-      if (with_values) values(name, id);
+      if (with_values) add_operand_values(features_, case_, id, name);
       if (!tensor.quantized() || scales.size() == 2) continue;
       scales.push_back(std::ranges::max(tensor.quantization.scales));
       number("scale(" + name + ")", scales.back(), 1.5F);
@@ -252,6 +253,37 @@ class Describer {
     number("max(padding)", most, 0.5F);
   }
 
+  // How a neighbour is wired to this node and to the rest.
+  void wiring(const CaseNode& neighbour, const std::string& prefix) {
+    const Node& other = *nodes_[&neighbour - case_.nodes.data()];
+    const TensorId result = other.outputs.front();
+    fields(neighbour.arguments, neighbour.type, prefix);
+    number(prefix + "constant_operands", constant_operands(other), 1);
+    const auto readers =
+        std::ranges::count_if(nodes_, [&](const Node* node) { return has(node->inputs, result); });
+    number(prefix + "readers", static_cast<double>(readers), 1);
+    flag(prefix + "exposed", readers > 0 && has(graph_.outputs, result), 1);
+    flag(prefix + "shares_input",
+         std::ranges::any_of(other.inputs, [&](TensorId id) { return has(node_.inputs, id); }), 1);
+  }
+
+  // Which operator makes each operand, and whether an earlier node has one of the constants.
+  void sources() {
+    if (nodes_.size() == 1) return;
+    bool reuses = false;
+    for (size_t i = 0; nodes_[i] != &node_; ++i) {
+      for (size_t k = 0; k < node_.inputs.size(); ++k) {
+        const TensorId id = node_.inputs[k];
+        if (has(nodes_[i]->outputs, id)) {
+          word(fmt::format("previous[{}]", k), case_.nodes[i].op->name, 1);
+        }
+        reuses =
+            reuses || (has(nodes_[i]->inputs, id) && graph_.tensors[id].role == Role::constant);
+      }
+    }
+    flag("previous_shares_constant", reuses, 0.5F);
+  }
+
   void neighbours() {
     const CaseNode* previous = nullptr;
     const CaseNode* next = nullptr;
@@ -271,8 +303,8 @@ class Describer {
     }
     word("previous", previous != nullptr ? previous->op->name : "none");
     word("next", next != nullptr ? next->op->name : "none");
-    if (previous != nullptr) fields(previous->arguments, previous->type, "previous.");
-    if (next != nullptr) fields(next->arguments, next->type, "next.");
+    if (previous != nullptr) wiring(*previous, "previous.");
+    if (next != nullptr) wiring(*next, "next.");
     number("readers", readers, 0.5F);
     flag("exposed", readers > 0 && has(graph_.outputs, node_.outputs.front()), 0.5F);
     flag("input_shared", shares, 0.5F);
@@ -302,20 +334,24 @@ std::vector<const Node*> own_nodes(const Case& test_case) {
 }
 
 Features features_of(const Case& test_case, size_t node, bool with_values) {
-  return Describer(test_case, node).describe(with_values);
+  Features features = Describer(test_case, node).describe(with_values);
+  if (with_values) add_expected_values(features, test_case, node);
+  return features;
 }
 
 bool takes_values(std::string_view feature) {
-  return feature.starts_with("lowest(") || feature.starts_with("highest(") ||
-         feature.ends_with('|');
+  constexpr std::array kStarts{"lowest(", "highest(",  "spread(",
+                               "halves(", "interior(", "distinct("};
+  return feature.ends_with('|') || std::ranges::any_of(kStarts, [&](const char* start) {
+           return feature.starts_with(start);
+         });
 }
 
 bool is_about_data(std::string_view feature) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"data", "mag", "b_mag", "zero", "out_zero", "gain", "scale(in/out)", "scale(product/out)",
-       "scale(larger/smaller)"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"data", "mag", "b_mag", "zero", "out_zero", "gain"});
   return takes_values(feature) || feature.starts_with("zero_point(") ||
-         std::ranges::count(kNames, feature) != 0;
+         feature.starts_with("scale(") || std::ranges::count(kNames, feature) != 0;
 }
 
 }  // namespace opvet

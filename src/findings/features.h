@@ -31,8 +31,8 @@ using Features = std::vector<Feature>;
 std::vector<const Node*> own_nodes(const Case& test_case);
 
 // The features of `test_case.nodes[node]`: its fields and what follows from them, its neighbours,
-// and the fields of the whole case. `with_values` adds the ranges of its operands' data, which
-// takes several times as long.
+// and the fields of the whole case. `with_values` adds what its operands and its output hold,
+// which takes many times as long.
 Features features_of(const Case& test_case, size_t node = 0, bool with_values = false);
 
 // Whether a feature is one that `with_values` adds.

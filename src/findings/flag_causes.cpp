@@ -7,6 +7,7 @@ namespace opvet {
 namespace {
 
 constexpr size_t kReruns = 24;
+constexpr double kSeldom = 0.05;
 
 struct Gathered {
   FlagGroup group;
@@ -15,7 +16,30 @@ struct Gathered {
   std::map<std::string, std::string> examples;  // A line for each operator, or shape of graph.
 };
 
-void gather(Gathered& all, const Result& result, std::span<const Cause> causes) {
+// For each cause, whether few cases of its operator and types are imprecise. Those few are then its
+// milder cases, whereas many are the subject's ordinary precision.
+std::vector<bool> seldom_imprecise(const Evidence& evidence, std::span<const Cause> causes) {
+  std::vector<Rate> rates(causes.size());
+  evidence.for_each([&](const Result& result) {
+    for (size_t i = 0; i < causes.size(); ++i) {
+      if (!causes[i].types.contains(result.type) || !holds_operator(result.op, causes[i].op()))
+        continue;
+      rates[i].add(result.verdict == Verdict::imprecise);
+    }
+  });
+  std::vector<bool> seldom(causes.size());
+  for (size_t i = 0; i < causes.size(); ++i) seldom[i] = rates[i].share() < kSeldom;
+  return seldom;
+}
+
+bool has_operator_and_type(const Case& test_case, const Cause& cause) {
+  return std::ranges::any_of(test_case.nodes, [&](const CaseNode& node) {
+    return node.op->name == cause.op() && cause.types.contains(std::string(name_of(node.type)));
+  });
+}
+
+void gather(Gathered& all, const Result& result, std::span<const Cause> causes,
+            const std::vector<bool>& seldom) {
   const auto rank = [](const Result& of) {
     return std::tuple(is_graph(of), of.line.size(), of.line);
   };
@@ -24,10 +48,12 @@ void gather(Gathered& all, const Result& result, std::span<const Cause> causes) 
   if (all.examples.size() < kReruns) all.examples.emplace(result.op + result.type, result.line);
   Exhibit exhibit(result.line);
   std::set<size_t> near;
-  for (const Cause& cause : causes) {
-    if (!cause.symptom.of_values() || cause.types.empty()) continue;
-    if (holds_operator(result.op, cause.op()) && cause.covers(exhibit, true))
-      near.insert(cause.finding);
+  for (size_t i = 0; i < causes.size(); ++i) {
+    const Cause& cause = causes[i];
+    if (!cause.symptom.of_values() || !holds_operator(result.op, cause.op())) continue;
+    if (!has_operator_and_type(exhibit.test_case(), cause)) continue;
+    const bool by_luck = seldom[i] && (is_graph(result) || cause.certainty != Cause::kWhen);
+    if (by_luck || cause.covers(exhibit, true)) near.insert(cause.finding);
   }
   for (const size_t finding : near) ++all.near_findings[finding];
 }
@@ -44,9 +70,11 @@ bool all_pass(const Gathered& all, const Profile& profile, Prober& prober) {
 
 std::vector<FlagGroup> flag_groups(const Evidence& evidence, std::span<const Cause> causes,
                                    Prober& prober, const FindingSettings& settings) {
+  const std::vector<bool> seldom = seldom_imprecise(evidence, causes);
   std::map<std::string, Gathered> by_flags;
   evidence.for_each([&](const Result& result) {
-    if (result.verdict == Verdict::imprecise) gather(by_flags[result.flags], result, causes);
+    if (result.verdict == Verdict::imprecise)
+      gather(by_flags[result.flags], result, causes, seldom);
   });
 
   std::vector<LooserProfile> profiles = looser_profiles(settings.profile);

@@ -254,6 +254,7 @@ void Inquiry::count() {
     Cause* own = is_failure(result.verdict) ? cause_of(result, exhibit) : nullptr;
     if (is_failure(result.verdict) && own == nullptr) own = &home_of(result);
     if (own != nullptr) ++own->count;
+    if (own != nullptr && own->any_operator) own->labels.insert(result.op);
 
     for (Cause& cause : causes_) {
       if (cause.certainty == Cause::kGuess || (own != nullptr && own->finding != cause.finding))
@@ -266,10 +267,24 @@ void Inquiry::count() {
   });
 }
 
+// A few failures that were left over fit many conditions. One that the run's cases mostly pass is
+// not worth stating beside that of the rest.
+void Inquiry::withdraw_weak_conditions() {
+  std::map<size_t, uint64_t> totals;
+  for (const Cause& cause : causes_) totals[cause.finding] += cause.count;
+  for (Cause& cause : causes_) {
+    const uint64_t passes = cause.run_inside.all - cause.run_inside.failed;
+    if (8 * cause.count <= totals[cause.finding] && passes > 2 * cause.count + 2) {
+      cause.certainty = Cause::kGuess;
+    }
+  }
+}
+
 std::vector<Cause> Inquiry::run() && {
   examine_all();
   settle_flags();
   count();
+  withdraw_weak_conditions();
   return std::move(causes_);
 }
 

@@ -42,6 +42,7 @@ class Inquiry {
   size_t findings() const;
   void settle_flags();
   void count();
+  void withdraw_weak_conditions();
 
   const Evidence& evidence_;
   Prober& prober_;

@@ -70,17 +70,48 @@ bool takes_in(const Cause& cause, const Cause& other) {
   return covers_smallest(cause, other) && std::ranges::includes(kinds_of(cause), kinds_of(other));
 }
 
+// Whether the condition says something of structure, and that holds of the other's smallest case,
+// whatever its operator and type.
+bool fits(const Cause& cause, const Cause& other) {
+  if (cause.certainty == Cause::kGuess) return false;
+  Condition structure = cause.condition;
+  std::erase_if(structure.terms, [](const Term& term) { return is_about_data(term.feature); });
+  return !structure.terms.empty() && structure.holds(features_of(other.smallest, other.focus));
+}
+
+bool fit_each_other(const Cause& a, const Cause& b) { return fits(a, b) && fits(b, a); }
+
+// Whether both shrank to the same inputs, not trivial ones, and as much of their outputs is wrong.
+bool shrank_alike(const Cause& a, const Cause& b) {
+  const auto inputs = [](const Cause& cause) {
+    const Graph& graph = cause.smallest.blueprint.graph;
+    std::vector<Shape> shapes;
+    for (const TensorId id : graph.inputs) shapes.push_back(graph.tensors[id].shape);
+    return shapes;
+  };
+  const auto extent = [](const Cause& cause) {
+    const WorstElement& worst = *cause.result.worst;
+    return std::tuple(worst.outside, worst.total, cause.smallest.blueprint.graph.outputs.size());
+  };
+  return a.result.worst && b.result.worst && !a.condition.terms.empty() &&
+         !b.condition.terms.empty() && element_count(a.smallest.nodes[0].arguments[0].list) > 3 &&
+         inputs(a) == inputs(b) && extent(a) == extent(b);
+}
+
 bool akin_in_one_operator(const Cause& a, const Cause& b) {
   const Names needs_a = needs_of(a);
   const Names needs_b = needs_of(b);
   Names topics = topics_of(a);
-  if (!overlap(a.types, b.types)) return needs_a == needs_b && topics == topics_of(b);
+  if (!overlap(a.types, b.types)) {
+    return fit_each_other(a, b) || (needs_a == needs_b && topics == topics_of(b));
+  }
   if (takes_in(a, b) || takes_in(b, a)) return true;
   if (kinds_of(a) != kinds_of(b)) return false;
   if (needs_a == needs_b && !needs_a.empty()) return true;
   topics.erase("data");
+  const bool by_luck = a.certainty != Cause::kWhen && b.certainty != Cause::kWhen;
   return (std::ranges::includes(needs_a, needs_b) || std::ranges::includes(needs_b, needs_a)) &&
-         overlap(topics, topics_of(b));
+         (overlap(topics, topics_of(b)) || (by_luck && a.types == b.types));
 }
 
 // Whether `from`'s smallest case fails in the same way with `to`'s operator. Nothing if there is no
@@ -127,6 +158,7 @@ bool akin_across_operators(const Cause& a, const Cause& b, Prober& prober) {
   if (needs != other_needs || !(unconditional || overlap(a.types, b.types))) return false;
   const bool confirmed = a.certainty != Cause::kGuess && b.certainty != Cause::kGuess;
   if (confirmed && !unconditional && a.condition == b.condition) return true;
+  if (shrank_alike(a, b)) return true;
   if (a.symptom.of_values()) {
     const auto differ = [](const std::string& x, const std::string& y) {
       return !x.empty() && !y.empty() && x != y;
@@ -143,10 +175,34 @@ bool akin_across_operators(const Cause& a, const Cause& b, Prober& prober) {
   if (a.condition == b.condition && a.certainty == Cause::kWhen && b.certainty == Cause::kWhen) {
     return true;
   }
+  if (fit_each_other(a, b)) return true;
   const std::optional<bool> there = carries_over(a, b, prober);
   if (there == false) return false;
   const std::optional<bool> back = carries_over(b, a, prober);
   return back != false && (there || back);
+}
+
+bool akin_in_graphs(const Cause& a, const Cause& b) {
+  if (a.needs_resize() != b.needs_resize()) return false;
+  // A back end shares constants and hands out inner tensors in one way for all operators.
+  for (const std::string_view step : {"share", "expose"}) {
+    if (needs_of(a).contains(step) && needs_of(b).contains(step)) return true;
+  }
+  return overlap(operators_of(a), operators_of(b));
+}
+
+bool akin_to_graph(const Cause& single, const Cause& graph) {
+  if (!operators_of(graph).contains(single.op())) return false;
+  if (single.symptom != graph.symptom) {
+    // A wrong shape, or a write out of place, makes the nodes around it fail in other ways.
+    return single.symptom.verdict == Verdict::wrong && !single.symptom.of_values() &&
+           single.certainty != Cause::kGuess && covers_smallest(single, graph);
+  }
+  // The graph's other nodes may only be making the data that it takes.
+  const bool by_luck = single.certainty != Cause::kWhen || graph.certainty != Cause::kWhen;
+  return single.certainty == Cause::kGuess || covers_smallest(single, graph) ||
+         (by_luck && turns_on_data(single) && turns_on_data(graph) &&
+          overlap(single.types, graph.types));
 }
 
 }  // namespace
@@ -156,18 +212,12 @@ bool are_akin(const Cause& a, const Cause& b, Prober& prober) {
     // What one model leaves for the next shows within a case that has two.
     return a.op() == b.op() && (needs_of(a).contains("pair") || needs_of(b).contains("pair"));
   }
-  if (a.symptom != b.symptom || a.any_operator || b.any_operator) return false;
-  if (a.of_graph() && b.of_graph()) {
-    return overlap(operators_of(a), operators_of(b)) &&
-           a.smallest.resized.empty() == b.smallest.resized.empty();
+  if (a.any_operator || b.any_operator) return false;
+  if (a.of_graph() != b.of_graph()) return a.of_graph() ? akin_to_graph(b, a) : akin_to_graph(a, b);
+  if (a.symptom != b.symptom) {
+    return a.op() == b.op() && overlap(a.types, b.types) && fit_each_other(a, b);
   }
-  if (a.of_graph() || b.of_graph()) {
-    // The graph's other nodes may only be making the data that it takes.
-    const Cause& single = a.of_graph() ? b : a;
-    const Cause& graph = a.of_graph() ? a : b;
-    return operators_of(graph).contains(single.op()) &&
-           (single.certainty == Cause::kGuess || covers_smallest(single, graph));
-  }
+  if (a.of_graph()) return akin_in_graphs(a, b);
   return a.op() == b.op() ? akin_in_one_operator(a, b) : akin_across_operators(a, b, prober);
 }
 

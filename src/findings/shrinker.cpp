@@ -91,6 +91,7 @@ class Shrinker {
   void descend() {
     for (std::string before; before != best_.line && may_go_on_();) {
       before = best_.line;
+      adopt(as_resized(best_));  // The resize may only have led to the shapes that fail.
       remove_nodes();
       reset_fields();
       remove_axes();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cases/case_line.h"
+#include "findings/features.h"
 #include "graph/error.h"
 #include "ops/core/draw.h"
 
@@ -154,6 +155,28 @@ void Sketch::redraw(size_t node, uint64_t kept, Random random, bool tiny) {
     if (own.op->adjust) own.op->adjust(draw);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `build` will refuse what is left.
   }
+}
+
+std::optional<Case> as_resized(const Case& test_case) {
+  if (test_case.resized.empty()) return std::nullopt;
+  Sketch sketch(test_case);
+  sketch.settings.at("resize") = Dims();
+  const std::vector<const Node*> nodes = own_nodes(test_case);
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    std::vector<TensorId> inputs = nodes[node]->inputs;
+    Arguments& arguments = sketch.nodes[node].arguments;
+    for (size_t field = 0; field < arguments.parameters().size(); ++field) {
+      if (arguments.parameters()[field].kind != Parameter::kOperand) continue;
+      const auto input = std::ranges::find_if(inputs, [&](TensorId id) {
+        return id != kAbsent &&
+               test_case.blueprint.graph.tensors[id].shape == arguments[field].list;
+      });
+      if (input == inputs.end()) continue;
+      arguments[field].list = test_case.resized[*input];
+      inputs.erase(input);
+    }
+  }
+  return sketch.build();
 }
 
 size_t input_elements(const Case& test_case) {

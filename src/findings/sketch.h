@@ -45,6 +45,9 @@ struct Sketch {
   Arguments settings;
 };
 
+// The case that has from the start the shapes which this one has after its resize, if there is one.
+std::optional<Case> as_resized(const Case& test_case);
+
 // The elements of the tensors that are fed to a case.
 size_t input_elements(const Case& test_case);
 // Of all its tensors.

@@ -1,6 +1,7 @@
 #include "findings/variation.h"
 
 #include "cases/resize.h"
+#include "findings/features.h"
 #include "ops/core/draw.h"
 
 namespace opvet {
@@ -88,6 +89,14 @@ std::optional<Case> vary(const Case& parent, size_t node, const CaseNode& donor,
   }
   std::optional<Case> varied = sketch.build();
   return varied && varied->line != parent.line ? varied : std::nullopt;
+}
+
+Case with_data_of(const Case& test_case, const Case& donor) {
+  Sketch sketch(test_case);
+  for (size_t i = 0; i < sketch.settings.parameters().size(); ++i) {
+    if (is_about_data(sketch.settings.parameters()[i].name)) sketch.settings[i] = donor.settings[i];
+  }
+  return sketch.build().value_or(test_case);
 }
 
 Case reseeded(const Case& test_case, Random& random) {

@@ -67,8 +67,9 @@ std::string title_of(Causes causes) {
   const Cause& lead = *causes.front();
   const std::string cure = lead.symptom.verdict == Verdict::imprecise ? lead.symptom.detail : "";
   if (lead.any_operator) {
-    return cure.empty() ? "Other cases " + lead.symptom.phrase(true)
-                        : "The subject is less precise than declared, and passes with " + cure;
+    if (!cure.empty()) return "The subject is less precise than declared, and passes with " + cure;
+    return fmt::format("{} {}", listed({lead.labels.begin(), lead.labels.end()}, "operator"),
+                       lead.symptom.phrase(lead.labels.size() > 1));
   }
   // A title that states a condition names only the operators that have it.
   const bool conditional = lead.certainty != Cause::kGuess && !lead.condition.terms.empty();

@@ -124,6 +124,20 @@ def test_no_shrink_keeps_a_case_of_the_run_and_states_no_condition():
     assert (FINDINGS / finding["name"] / "actual_0.npy").exists()
 
 
+def test_an_unshrunk_graph_is_named_by_its_operators():
+    line = "DEQUANTIZE i8 in=5 in_const=on | QUANTIZE i8 in=@0 expose=0"
+    opvet("check", *faulty(fault="wrong_value"), "--case", line, "--no-shrink")
+    assert [finding["title"] for finding in findings()] == ["DEQUANTIZE+QUANTIZE is wrong"]
+
+
+def test_a_resize_that_only_leads_to_the_failing_shape_is_shrunk_away():
+    subject = faulty(fault="wrong_value", op="TANH", min_channels=7)
+    opvet("check", *subject, "--case", "TANH f32 in=2x3 resize=0,1,9")
+    [finding] = findings()
+    assert without_seed(finding["smallest"]["case"]) == "TANH f32 in=7"
+    assert finding["title"] == "TANH f32 is wrong when in[-1] > 6"
+
+
 def test_excluded_cases_are_not_probed():
     subject = faulty(fault="wrong_value", op="TANH")
     opvet("check", *subject, *cases("TANH"), "--exclude", r"in=(scalar|\d+)\b")
