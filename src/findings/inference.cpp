@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace opvet {
@@ -208,7 +209,20 @@ class Search {
       offer_test(column, Term::kEqual, number, kThresholdPrice + (number > 1 ? 0.5 : -0.1));
     }
     for (const double usual : {0, 1}) offer_test(column, Term::kUnequal, usual, kRemainderPrice);
+    if (whole && column.kind == Feature::kNumber) offer_exception(column, of_yes);
     return true;
+  }
+
+  // Any but the value that most `no` rows have, as when a back end takes one zero point for all.
+  void offer_exception(const Column& column, const std::vector<double>& of_yes) {
+    std::map<double, int> counts;
+    for (const size_t row : std::span(rows_).subspan(yes_)) {
+      if (!std::isnan(column.numbers[row])) ++counts[column.numbers[row]];
+    }
+    const auto commonest =
+        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    if (commonest == counts.end() || std::ranges::binary_search(of_yes, commonest->first)) return;
+    offer_test(column, Term::kUnequal, commonest->first, kRemainderPrice);
   }
 
   void offer_remainders(const Column& column) {
