@@ -7,7 +7,6 @@
 #define HWY_TARGET_INCLUDE "oracle/sums.cpp"
 #include "oracle/highway_targets.h"
 // Includes this file again for each target.
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -148,7 +147,7 @@ HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, 
 #pragma GCC unroll 8
     for (auto& accumulator : chains) accumulator.clear();
     for (; k + kChains * kLanes <= depth; k += kChains * kLanes) {
-      hwy::Prefetch(right + k + kPrefetchDistance / sizeof(Element));
+      __builtin_prefetch(right + k + kPrefetchDistance / sizeof(Element));
 #pragma GCC unroll 4
       for (size_t chain = 0; chain < kChains; ++chain) {
         const size_t at = k + chain * kLanes;
