@@ -21,7 +21,8 @@ FAULTY = BUILD / "libfaulty_delegate.so"
 QEMU = ["--launcher", f"qemu-aarch64 -cpu neoverse-n1 -L {shlex.quote(str(DEPS))}/aarch64"]
 QEMU += ["--worker", str(BUILD / "aarch64/opvet-worker")]
 RESULTS = Path("opvet-out/results.jsonl")
-SANITIZED = b"san_init\0" in FAULTY.read_bytes() if FAULTY.exists() else False
+WORKER = BUILD / "opvet-worker"
+SANITIZED = WORKER.exists() and b"san_init\0" in WORKER.read_bytes()
 
 
 @dataclasses.dataclass

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import BUILD, cases, chain_model, faulty, opvet, strays, wait_until
+from driver import WORKER, cases, chain_model, faulty, opvet, strays, wait_until
 
 COUNT = 40
 SELECTION = (*faulty(log_file="log"), *cases(*["LOGISTIC", "EXP"] * (COUNT // 2)))
@@ -25,7 +25,7 @@ def no_process_is_left():
 def meddling(harm, frame, seed=0):
     Path("harmed").unlink(missing_ok=True)
     script = Path(__file__).with_name("meddling_worker.py")
-    words = map(str, [sys.executable, "-IS", script, BUILD / "opvet-worker", harm, frame, seed])
+    words = map(str, [sys.executable, "-IS", script, WORKER, harm, frame, seed])
     worker = Path("worker")
     worker.write_text(f"#!/bin/sh\nexec {shlex.join(words)}\n")
     worker.chmod(0o755)

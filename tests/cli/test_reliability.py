@@ -108,10 +108,13 @@ def test_the_time_budget_says_what_was_not_run():
     assert f"Not run: {40 - len(run.results)} cases, for which the time budget" in run.stdout
 
 
-def test_nightly_draws_new_cases_until_the_time_is_spent():
+def test_nightly_draws_new_cases_while_there_is_time():
     selection = ("--mode", "nightly", "--op", "LOGISTIC", "--type", "f32", "--shard", "0/50")
-    run = opvet("check", *selection, "--time-budget", 2)
-    assert run.by_case.keys() > set(listed(*selection))
+    process = start("check", *selection, "--time-budget", 600, "--jobs", 1)
+    usual = listed(*selection)
+    wait_until(lambda: RESULTS.exists() and RESULTS.read_text().count("\n") > len(usual) + 20)
+    process.terminate()
+    assert finish(process).by_case.keys() > set(usual)
 
 
 def test_progress_is_drawn_only_on_a_terminal():
