@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 NOT_FAILURES = {"pass", "declined"}
+# Where only verdicts count. A known failure is not run again in a fresh worker, which takes long.
+ALL_KNOWN = "imprecise,wrong,error,crash,hang: *\n"
 
 
 class CheckError(Exception):
@@ -47,6 +49,9 @@ class Runner:
             (folder / "cases.txt").write_text("\n".join(lines))
             command = [str(self.opvet), "check", "--external_delegate_path", str(self.library)]
             command += ["--cases", str(folder / "cases.txt"), "--out", name, *flags]
+            if "--no-shrink" in flags:
+                (folder / "known.txt").write_text(ALL_KNOWN)
+                command += ["--expectations", str(folder / "known.txt")]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode not in (0, 1):
                 cause = done.stderr.strip()[-500:]
