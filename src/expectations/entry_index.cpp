@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "expectations/text_lines.h"
+#include "findings/sketch.h"
 #include "graph/error.h"
 #include "graph/text.h"
 
@@ -16,27 +17,6 @@ bool needs_values(const Condition& condition) {
   return std::ranges::any_of(condition.terms, [](const Term& term) {
     return takes_values(term.feature) || takes_values(term.other);
   });
-}
-
-// The case as it would be had it been built at the shapes of its resize.
-Case at_resized_shapes(Case test_case) {
-  std::vector<Tensor>& tensors = test_case.blueprint.graph.tensors;
-  const std::vector<const Node*> nodes = own_nodes(test_case);
-  for (size_t node = 0; node < nodes.size(); ++node) {
-    Arguments& arguments = test_case.nodes[node].arguments;
-    std::vector<TensorId> inputs = nodes[node]->inputs;
-    for (size_t i = 0; i < arguments.parameters().size(); ++i) {
-      if (arguments.parameters()[i].kind != Parameter::kOperand) continue;
-      const auto input = std::ranges::find_if(inputs, [&](TensorId id) {
-        return id != kAbsent && tensors[id].shape == arguments[i].list;
-      });
-      if (input != inputs.end())
-        arguments[i].list = test_case.resized[std::exchange(*input, kAbsent)];
-    }
-  }
-  for (size_t id = 0; id < tensors.size(); ++id) tensors[id].shape = test_case.resized[id];
-  test_case.resized.clear();
-  return test_case;
 }
 
 // Makes each of a line's features at most once.

@@ -86,6 +86,7 @@ bool shrank_alike(const Cause& a, const Cause& b) {
   const auto inputs = [](const Cause& cause) {
     const Graph& graph = cause.smallest.blueprint.graph;
     std::vector<Shape> shapes;
+    shapes.reserve(graph.inputs.size());
     for (const TensorId id : graph.inputs) shapes.push_back(graph.tensors[id].shape);
     return shapes;
   };

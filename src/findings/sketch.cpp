@@ -1,6 +1,7 @@
 #include "findings/sketch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cases/case_line.h"
 #include "findings/features.h"
@@ -157,25 +158,30 @@ void Sketch::redraw(size_t node, uint64_t kept, Random random, bool tiny) {
   }
 }
 
-std::optional<Case> as_resized(const Case& test_case) {
-  if (test_case.resized.empty()) return std::nullopt;
-  Sketch sketch(test_case);
-  sketch.settings.at("resize") = Dims();
+Case at_resized_shapes(Case test_case) {
+  std::vector<Tensor>& tensors = test_case.blueprint.graph.tensors;
   const std::vector<const Node*> nodes = own_nodes(test_case);
   for (size_t node = 0; node < nodes.size(); ++node) {
+    Arguments& arguments = test_case.nodes[node].arguments;
     std::vector<TensorId> inputs = nodes[node]->inputs;
-    Arguments& arguments = sketch.nodes[node].arguments;
-    for (size_t field = 0; field < arguments.parameters().size(); ++field) {
-      if (arguments.parameters()[field].kind != Parameter::kOperand) continue;
+    for (size_t i = 0; i < arguments.parameters().size(); ++i) {
+      if (arguments.parameters()[i].kind != Parameter::kOperand) continue;
       const auto input = std::ranges::find_if(inputs, [&](TensorId id) {
-        return id != kAbsent &&
-               test_case.blueprint.graph.tensors[id].shape == arguments[field].list;
+        return id != kAbsent && tensors[id].shape == arguments[i].list;
       });
-      if (input == inputs.end()) continue;
-      arguments[field].list = test_case.resized[*input];
-      inputs.erase(input);
+      if (input != inputs.end())
+        arguments[i].list = test_case.resized[std::exchange(*input, kAbsent)];
     }
   }
+  for (size_t id = 0; id < tensors.size(); ++id) tensors[id].shape = test_case.resized[id];
+  test_case.resized.clear();
+  return test_case;
+}
+
+std::optional<Case> as_resized(const Case& test_case) {
+  if (test_case.resized.empty()) return std::nullopt;
+  Sketch sketch(at_resized_shapes(test_case));
+  sketch.settings.at("resize") = Dims();
   return sketch.build();
 }
 

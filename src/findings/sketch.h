@@ -45,7 +45,9 @@ struct Sketch {
   Arguments settings;
 };
 
-// The case that has from the start the shapes which this one has after its resize, if there is one.
+// The case with the shapes that its resize leads to. Its line and scales stay as they are.
+Case at_resized_shapes(Case test_case);
+// The same as a case of its own with no resize, if there is one.
 std::optional<Case> as_resized(const Case& test_case);
 
 // The elements of the tensors that are fed to a case.
