@@ -29,6 +29,19 @@ bool is_ieee_result(double got, double expected, const Limits& limits) {
   return expected > 0 ? got >= limits.highest : got <= limits.lowest;
 }
 
+// Whether every element is judged and is a nearest step, which passes under any rounding.
+bool all_nearest(const Quantizer& quantizer, const Tile& tile, std::span<const double> got) {
+  const double per_step = 1 / quantizer.scale(0);
+  const double zero_point = quantizer.zero_point(0);
+  bool all = true;
+  for (size_t i = 0; i < tile.size; ++i) {
+    const double exact = tile.value[i] * per_step + zero_point;
+    all &= std::abs(got[i] - quantizer.saturate(exact)) <= 0.5;
+    all &= std::abs(exact) + tile.radius[i] * per_step < INFINITY;
+  }
+  return all;
+}
+
 }  // namespace
 
 void Comparison::consume(size_t first, const Tile& tile) {
@@ -69,6 +82,7 @@ void Comparison::compare_quantized(size_t first, const Tile& tile, std::span<con
   const Quantizer quantizer(tensor_, profile_.rounding);
   const bool test_bias = profile_.rounding == Rounding::faithful && independent_data_ &&
                          sides_[0].count + sides_[1].count < kMostForBias;
+  if (!test_bias && tensor_.quantization.per_tensor() && all_nearest(quantizer, tile, got)) return;
   for (size_t i = 0; i < tile.size; ++i) {
     const StepRange range = quantizer.steps(first + i, {tile.value[i], tile.radius[i]});
     if (!std::isfinite(range.slack)) {
