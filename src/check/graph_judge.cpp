@@ -11,6 +11,17 @@
 namespace opvet {
 namespace {
 
+// Equal terms round alike, so a sum's errors add up instead of cancelling. Earlier nodes make such
+// runs out of independent data: a constant padding, a dilation, a broadcast.
+bool has_runs_of_equal_values(const Operand& operand) {
+  if (operand.tensor().role != Role::computed || !is_float(operand.tensor().type)) return false;
+  const auto& values = operand.all();
+  size_t repeats = 0;
+  for (size_t i = 1; i < operand.size(); ++i)
+    repeats += values[i] == values[i - 1] && values[i] != 0;
+  return repeats > operand.size() / 8;
+}
+
 class GraphJudge {
  public:
   GraphJudge(const Graph& graph, std::span<const Buffer> inputs, std::span<const Buffer> outputs,
@@ -65,13 +76,18 @@ class GraphJudge {
     std::vector<const Operand*> inputs;
     inputs.reserve(node.inputs.size());
     for (const TensorId id : node.inputs) inputs.push_back(operand(id));
+    Assumptions assumptions = assumptions_;
+    assumptions.independent_data =
+        assumptions.independent_data && std::ranges::none_of(inputs, [](const Operand* input) {
+          return input != nullptr && has_runs_of_equal_values(*input);
+        });
     std::vector<std::unique_ptr<Sink>> owned;
     std::vector<Sink*> sinks;
     for (const TensorId id : node.outputs) {
       const Tensor& tensor = graph_.tensors[id];
       if (output_position(id)) {
         owned.push_back(std::make_unique<Comparison>(tensor, stored_[id], assumptions_.profile,
-                                                     assumptions_.independent_data));
+                                                     assumptions.independent_data));
       } else {
         owned.push_back(std::make_unique<Store>(tensor, assumptions_.profile));
       }
@@ -79,7 +95,7 @@ class GraphJudge {
     }
 
     const Operator& op = *operator_with_code(node.code);
-    op.reference(Evaluation({graph_, node}, inputs, sinks, assumptions_));
+    op.reference(Evaluation({graph_, node}, inputs, sinks, assumptions));
 
     for (size_t i = 0; i < sinks.size(); ++i) {
       const TensorId id = node.outputs[i];

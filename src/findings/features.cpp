@@ -225,6 +225,7 @@ class Describer {
       number("zero_point(" + name + ")", tensor.zero_point(), 0.5F);
     }
     if (!output().quantized()) return;
+    number("scale(out)", output().scale(), 1.5F);
     number("zero_point(out)", output().zero_point(), 0.5F);
     if (!scales.empty()) number("scale(in/out)", scales[0] / output().scale(), 1);
     if (scales.size() < 2) return;

@@ -67,7 +67,6 @@ CheckResult check_in_process(FunctionRef<Case()> make_case, const Declarations& 
       checked.status = CheckResult::kSkipped;
     }
     reasons = explain(result, flags.rerun_command);
-    if (flags.rerun_command.empty()) reasons.pop_back();
   } catch (const std::exception& error) {
     reasons = {printable(error.what())};
   }

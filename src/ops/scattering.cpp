@@ -76,6 +76,8 @@ void put_scattered(const Evaluation& node) {
                 ? open_estimate(sum.value)
                 : node.computed(sum, node.arithmetic().ulps(terms - 1, magnitude));
     }
+    // Past 2^53, float64 does not hold the partial sums of integers.
+    if (output.type == i64 && terms > 1 && magnitude >= 0x1p53) sum = open_estimate(sum.value);
     node.sink().put(defined ? sum : open_estimate());
   }
 }

@@ -58,14 +58,25 @@ def output_multiplier_reaches_one(node):
     return any(scale / node.outputs[0].scale >= 2**headroom for scale in scales(node))
 
 
-def shifts_out_all_bits(node):
+def out_scale(node):
+    return node.outputs[0].scale
+
+
+def may_broadcast(node):
+    return node.inputs[0].shape != node.inputs[1].shape or "resize" in node.settings
+
+
+def has_power_of_two_scales(node):
     return (
         node.type == "i16"
         and bool(scales(node))
         and node.options.potScaleInt16
         and all(map(is_power_of_two, [*scales(node), node.outputs[0].scale]))
-        and min(scales(node)) / node.outputs[0].scale <= 2**-15
     )
+
+
+def shifts_out_all_bits(node):
+    return has_power_of_two_scales(node) and min(scales(node)) / out_scale(node) <= 2**-15
 
 
 def takes_fixed_point_path(node):
@@ -83,7 +94,8 @@ def table_leaps(node):
 
 
 def quantizes_huge_floats(node):
-    return node.type == "f32" and node.settings.get("data") == "wide"
+    is_tiny = np.min(out_scale(node)) < 2**-24
+    return node.type == "f32" and (node.settings.get("data") == "wide" or is_tiny)
 
 
 def has_scales_along_an_axis(node):
@@ -277,6 +289,46 @@ ON_CPU = [
         "Inputs near 1e30 give NaN for 1. Near 1e26 it is right.",
         "SQUARE f32 in=4 | SQUARE f32 in=@0 | LOGISTIC f32 in=@1 mag=1e7",
         lambda node: node.type == "f32" and not node.inputs[0].is_input and has_huge_data(node),
+    ),
+    Defect(
+        KERNELS,
+        ("ADD",),
+        ("crash",),
+        "16-bit ADD aborts when it broadcasts and all scales are powers of two.",
+        "The process gets SIGABRT when the model is invoked. With equal shapes it is right.",
+        "ADD i16 a=1 b=2 b_mag=100 data=ties mag=3 seed=1827",
+        lambda node: has_power_of_two_scales(node) and may_broadcast(node),
+    ),
+    Defect(
+        KERNELS,
+        ("SQUARED_DIFFERENCE",),
+        ("crash",),
+        "8-bit SQUARED_DIFFERENCE aborts when the output's scale is far too small for its inputs.",
+        "The process gets SIGABRT when the model is prepared, if the larger input scale squared is"
+        " 4,096 times the output's or more.",
+        "SQUARED_DIFFERENCE i8 a=4 b=4 gain=1e9",
+        lambda node: node.type == "i8" and max(scales(node)) ** 2 >= 4096 * node.outputs[0].scale,
+    ),
+    Defect(
+        KERNELS,
+        ("GELU", "RELU6"),
+        WRONG,
+        "GELU's table and RELU6's limit do not saturate at 2^31 steps or more from zero.",
+        "GELU gives 0 for 255.",
+        "GELU u8 in=8 mag=100 gain=1e9",
+        lambda node: (
+            bool(scales(node)) and max(6, reach(node.inputs[0])) >= 2**31 * out_scale(node)
+        ),
+    ),
+    Defect(
+        KERNELS,
+        ("HARD_SWISH",),
+        WRONG,
+        "Quantised HARD_SWISH is a step off when the output's scale is far above the input's.",
+        "It gives 129 for 128.003, with an output scale 590 times the input's.",
+        "HARD_SWISH u8 in=1x3x6x16 data=negative mag=25 zero=low out_zero=centre gain=0.004 "
+        "seed=2290",
+        lambda node: bool(scales(node)) and out_scale(node) >= 256 * node.inputs[0].scale,
     ),
 ]
 

@@ -349,4 +349,14 @@ DEFECTS = [
         "ONE_HOT f32 indices=scalar depth=8 any_values=on data=negative seed=4235",
         lambda node: node.inputs[0].rank == 0,
     ),
+    Defect(
+        GPU,
+        ("MEAN",),
+        WRONG,
+        "A MEAN over many channels can ask for a work group that the device refuses, and give 0.",
+        "WebGPU refuses a size of (1, 1, 128), and the run reports success. Only opvet has shown "
+        "this, with the driver's message.",
+        "MEAN f32 in=1x1x2x916 axes=-4,-3,-1 resize=0,0,2 seed=1752",
+        says="workgroup_size.* exceeds the maximum allowed",
+    ),
 ]

@@ -37,6 +37,10 @@ def multiplier(node):
     return data(node).scale * np.max(weights(node).scale) / node.outputs[0].scale
 
 
+def least_multiplier(node):
+    return multiplier(node) * np.min(weights(node).scale) / np.max(weights(node).scale)
+
+
 def terms(node):
     if node.op == "BATCH_MATMUL":
         return node.inputs[0].shape[-2 if node.options.adjX else -1]
@@ -54,9 +58,9 @@ def largest_bias(node):
 
 
 def may_pass_32_bits(node):
-    """Whether a sum can lie more than 2^31 output steps from zero."""
+    """Whether a sum can lie more than 2^30 output steps from zero."""
     largest_term = {"i16": 32768 * 128}.get(data(node).type, 255 * 255)
-    return multiplier(node) * (terms(node) * largest_term + largest_bias(node)) >= 2**31
+    return multiplier(node) * (terms(node) * largest_term + largest_bias(node)) >= 2**30
 
 
 def stale_row_sums(node):
@@ -249,7 +253,7 @@ DEFECTS = [
         strikes=lambda node: multiplier(node) >= 256,
     ),
     Defect(
-        subjects=("xnnpack",),
+        subjects=("xnnpack", *KERNELS),
         ops=("AVERAGE_POOL_2D",),
         verdicts=INEXACT,
         title="Float AVERAGE_POOL_2D overflows when a window's sum does, though its mean does not.",
@@ -383,5 +387,16 @@ DEFECTS = [
         evidence="The example gives -10.29 for 0.",
         example="TRANSPOSE_CONV f32 in=1x2x2x3 out_c=4 kernel=2x2 stride=2x2 act=relu6",
         strikes=lambda node: node.options.fusedActivationFunction != 0,
+    ),
+    Defect(
+        subjects=KERNELS,
+        ops=(*CONVOLUTIONS, "TRANSPOSE_CONV", "FULLY_CONNECTED"),
+        verdicts=INEXACT,
+        title="A 16-bit layer gives zero where a channel's multiplier is below 2^-32.",
+        evidence="The example gives 0 for 1.07, which is due from the 64-bit bias. "
+        "QuantizeMultiplier flushes such a multiplier to zero.",
+        example="DEPTHWISE_CONV_2D i16 in=1x8x7x6 multiplier=8 kernel=3x3 stride=2x2 dilation=2x2 "
+        "weights=per_axis data=wide mag=3 gain=0.004 seed=7853",
+        strikes=lambda node: data(node).type == "i16" and least_multiplier(node) < 2**-32,
     ),
 ]

@@ -1,4 +1,5 @@
 from defects import KERNELS, Defect
+from defects.elementwise import has_huge_data
 from defects.reductions import OUTSIDE, shapes
 
 
@@ -108,5 +109,14 @@ DEFECTS = [
         lambda node: (
             node.type in ("i8", "u8") and node.options.beta * node.inputs[0].scale <= 2**-26
         ),
+    ),
+    Defect(
+        KERNELS,
+        ("L2_NORMALIZATION",),
+        OUTSIDE,
+        "Float L2_NORMALIZATION gives zeros when a row's squares overflow, though its result fits.",
+        "Inputs near 1e22 give 0 for every element.",
+        "SQUARE f32 in=4 | SQUARE f32 in=@0 | L2_NORMALIZATION f32 in=@1 mag=1e5",
+        lambda node: node.type == "f32" and not node.inputs[0].is_input and has_huge_data(node),
     ),
 ]

@@ -450,4 +450,11 @@ DEFECTS = [
             node.options.batchDims != 0 and node.inputs[1].constant and node.inputs[0].size == 1
         ),
     ),
+    fails(
+        ("BATCH_MATMUL",),
+        "An 8-bit BATCH_MATMUL whose constant has more axes than its input",
+        "BATCH_MATMUL i8 a=39x5 b=4x5x4 weights=i8 b_const=on data=wide resize=0,0,38 seed=4386",
+        "could not create a primitive descriptor for the matmul primitive",
+        lambda node: node.type == "i8" and node.inputs[1].rank > node.inputs[0].rank,
+    ),
 ]
