@@ -56,7 +56,7 @@ endif()
 include(cmake/runtimes.cmake)
 find_package(fmt REQUIRED)
 find_package(FlatBuffers REQUIRED)
-foreach(folder graph tflite oracle ops cases subjects worker settings report check findings expectations model bench review support html cli kit)
+foreach(folder graph tflite oracle ops cases subjects worker settings report check findings expectations check_run model bench review support html cli kit)
   add_subdirectory(src/${folder})
 endforeach()
 

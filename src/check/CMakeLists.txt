@@ -2,5 +2,3 @@ opvet_module(check USES opvet_cases opvet_worker opvet_settings opvet_report Thr
 set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS
              OPVET_VERSION="${PROJECT_VERSION}" OPVET_LITERT_WHEELS="${opvet_litert_wheels}"
              OPVET_OPENVINO_WHEELS="${opvet_openvino_wheels}")
-# The command ends with its findings, whose probes are trials.
-target_link_libraries(opvet_check PRIVATE opvet_findings)

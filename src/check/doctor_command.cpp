@@ -19,6 +19,15 @@ SubjectInfo open(const SubjectChoice& subject) {
   return make_worker_executor(subject.spec, subject.worker)->info();
 }
 
+// Empty unless the runtime's log says that it found no GPU.
+std::string gpu_cure(std::string_view error, bool local) {
+  if (error.find("No adapters found") == error.npos) return "";
+  const std::string setup = local ? software_gpu_install_command() : "";
+  return "install the Vulkan loader and your GPU's driver (on Debian, libvulkan1 and for most GPUs "
+         "mesa-vulkan-drivers)" +
+         (setup.empty() ? "" : ", or run `" + setup + "` for a driver that needs no GPU");
+}
+
 }  // namespace
 
 int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
@@ -43,6 +52,8 @@ int doctor_command(const SubjectFlags& flags, const std::atomic<bool>& stop) {
       machine = info.machine;
     } catch (const Error& error) {
       print_row(label, fmt::format("missing: {}", error.what()));
+      const std::string cure = gpu_cure(error.what(), first.worker.launcher.empty());
+      if (!cure.empty()) print_row(label, "cure: " + cure);
       if (name == names.front()) status = kExitCouldNotRun;
     }
   }

@@ -64,10 +64,15 @@ std::string find_dependency(const fs::path& relative) {
   return "";
 }
 
-std::string install_command(const char* part, const char* folder, const char* wheels) {
+// Empty for an installed copy.
+std::string setup_command(const char* part) {
   const fs::path dependencies = checkout_dependencies();
   const fs::path setup = dependencies.parent_path() / "scripts/setup";
-  if (is_there(dependencies) && is_there(setup)) return shell_quoted(setup.string()) + " " + part;
+  return is_there(dependencies) && is_there(setup) ? shell_quoted(setup.string()) + " " + part : "";
+}
+
+std::string install_command(const char* part, const char* folder, const char* wheels) {
+  if (std::string setup = setup_command(part); !setup.empty()) return setup;
   return fmt::format("python3 -m pip install --no-deps --target {} {}",
                      shell_quoted((user_dependencies() / folder).string()), wheels);
 }
@@ -100,6 +105,8 @@ std::string runtime_install_command() {
 std::string npu_install_command() {
   return install_command("npu", "openvino", OPVET_OPENVINO_WHEELS);
 }
+
+std::string software_gpu_install_command() { return setup_command("gpu"); }
 
 std::string default_worker_path() {
   const bool installed_kit = own_folder().filename() == "lib";

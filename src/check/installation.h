@@ -20,6 +20,8 @@ std::string software_gpu_driver();
 // Shell commands that bring the first two, whether this copy is in a checkout or installed.
 std::string runtime_install_command();
 std::string npu_install_command();
+// Empty for an installed copy.
+std::string software_gpu_install_command();
 
 std::string default_worker_path();
 

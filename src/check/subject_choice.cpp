@@ -8,6 +8,7 @@
 #include "graph/error.h"
 #include "graph/text.h"
 #include "settings/settings.h"
+#include "settings/text_lines.h"
 
 namespace opvet {
 namespace {
@@ -18,11 +19,6 @@ SubjectKind parse_kind(std::string_view name) {
     if (equal_ignoring_case(names[i], name)) return static_cast<SubjectKind>(i);
   }
   fail("unknown subject '{}'; the subjects are {}", name, fmt::join(names, ", "));
-}
-
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
 }
 
 auto parse_options(std::string_view text, std::string_view flag) {
@@ -41,8 +37,7 @@ SubjectSpec named_subject(const SubjectFlags& flags) {
                     !flags.external_delegate_path.empty() + !flags.plugin.empty();
   require(named <= 1,
           "--subject, --stable_delegate_settings_file, --external_delegate_path and --plugin each "
-          "name a "
-          "subject; give only one");
+          "name a subject; give only one");
   require(flags.external_delegate_options.empty() || !flags.external_delegate_path.empty(),
           "--external_delegate_options needs --external_delegate_path");
   if (!flags.settings_file.empty()) return read_settings_file(flags.settings_file);

@@ -1,7 +1,7 @@
 // The groups of flags that several commands take.
 #pragma once
 
-#include "check/check_command.h"
+#include "check_run/check_command.h"
 #include "cli/flags.h"
 
 namespace opvet {

@@ -1,5 +1,4 @@
 opvet_module(expectations USES opvet_findings)
-target_link_libraries(opvet_check PUBLIC opvet_expectations)
 
 # The known defects are compiled in, as pairs of a name and a string literal.
 file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/expectations/*/*.txt)

@@ -2,9 +2,9 @@
 
 #include <re2/re2.h>
 
-#include "expectations/text_lines.h"
 #include "graph/error.h"
 #include "settings/text_file.h"
+#include "settings/text_lines.h"
 
 namespace opvet {
 

@@ -8,11 +8,12 @@
 #include <cmath>
 #include <utility>
 
-#include "expectations/text_lines.h"
+#include "expectations/vocabulary.h"
 #include "graph/error.h"
 #include "graph/text.h"
 #include "report/verdict_names.h"
 #include "settings/text_file.h"
+#include "settings/text_lines.h"
 
 namespace opvet {
 namespace {
@@ -65,7 +66,7 @@ Term parse_term(const std::string& text) {
     return term;
   }
   term.test = test == Term::kEqual ? Term::kOneOf : Term::kNoneOf;
-  const bool names_operators = term.feature == "previous" || term.feature == "next";
+  const bool names_operators = names_a_neighbour(term.feature);
   for (const std::string_view word : split(right, ", \t")) {
     term.words.push_back(names_operators && !equal_ignoring_case(word, "none")
                              ? std::string(operator_named(word).name)
@@ -100,14 +101,27 @@ void parse_verdicts(std::string_view text, Expectation& entry) {
   }
 }
 
-Expectation parse_entry(const std::string& line) {
+// Takes "up to 2%" off the end of a line.
+std::optional<double> take_percent(std::string& line) {
+  static const RE2 kLimited(R"((?i)(.*\S)\s+up\s+to\s+([^"]*))");
+  std::string rest, limit;
+  if (!RE2::FullMatch(line, kLimited, &rest, &limit)) return std::nullopt;
+  const std::optional<double> percent =
+      limit.ends_with('%') ? number_in(trimmed(limit.substr(0, limit.size() - 1))) : std::nullopt;
+  require(percent && *percent >= 0 && *percent <= 100, "'{:.100}' is not a share such as 0.5%",
+          limit);
+  line = rest;
+  return percent;
+}
+
+Expectation parse_entry(std::string line) {
   // A list's items may have spaces after their commas.
   static const std::string kList = R"([\w*]+(?:,\s*\w+)*)";
   static const RE2 kOneCase(fmt::format(R"((?i)({})\s*:\s*case\s+(.+))", kList));
   static const RE2 kRule(fmt::format(R"((?i)({0})\s*:\s*({0})(?:\s+({0}))??(?:\s+when\s+([^"]+?))?)"
                                      R"re((?:\s+saying\s+"([^"]+)")?)re",
                                      kList));
-  Expectation entry;
+  Expectation entry{.most_percent = take_percent(line)};
   std::string verdicts, operators, types, rest;
   if (RE2::FullMatch(line, kOneCase, &verdicts, &rest)) {
     entry.only_case = parse_case(rest).line;
@@ -117,6 +131,8 @@ Expectation parse_entry(const std::string& line) {
   }
   parse_verdicts(verdicts, entry);
   require(entry.saying.empty() || !entry.skips(), "a case that is skipped says nothing");
+  require(!entry.most_percent || (!entry.skips() && entry.only_case.empty()),
+          "'up to' goes with neither 'skip' nor 'case'");
   if (!entry.only_case.empty()) return entry;
   for (const std::string_view name :
        split(operators == "*" ? "" : std::string_view(operators), ", \t")) {
@@ -124,6 +140,7 @@ Expectation parse_entry(const std::string& line) {
   }
   for (const std::string_view name : split(types, ", \t")) entry.types.push_back(parse_type(name));
   if (!rest.empty()) entry.condition = parse_condition(rest);
+  for (const Term& term : entry.condition.terms) require_meaningful(term, entry.operators);
   return entry;
 }
 
@@ -134,6 +151,15 @@ std::string_view without_comment(std::string_view line) {
     if (line[i] == '#' && !in_quotes) return line.substr(0, i);
   }
   return line;
+}
+
+// Text copied from a web page may have no-break spaces. Quoted text stays as it is.
+std::string with_plain_spaces(std::string_view line) {
+  static const RE2 kNoBreakSpace("\u00a0");
+  const size_t quote = std::min(line.find('"'), line.size());
+  std::string start(line.substr(0, quote));
+  RE2::GlobalReplace(&start, kNoBreakSpace, " ");
+  return start.append(line.substr(quote));
 }
 
 bool is_format_line(const std::string& line) {
@@ -147,6 +173,11 @@ bool is_format_line(const std::string& line) {
 }
 
 }  // namespace
+
+bool Expectation::has_type(std::string_view type) const {
+  return types.empty() ||
+         std::ranges::any_of(types, [&](ElementType each) { return name_of(each) == type; });
+}
 
 bool Expectation::allows(Verdict verdict) const {
   // Whether a wrong result happens to lie within a looser profile depends on the data.
@@ -172,7 +203,8 @@ std::string Expectation::text() const {
   line += operators.empty() ? "*" : listed(operators, [](const Operator* op) { return op->name; });
   if (!types.empty()) line += " " + listed(types, own_name);
   if (!condition.terms.empty()) line += " when " + condition.text();
-  return saying.empty() ? line : line + " saying \"" + saying + '"';
+  if (!saying.empty()) line += " saying \"" + saying + '"';
+  return most_percent ? fmt::format("{} up to {:.6g}%", line, *most_percent) : line;
 }
 
 std::vector<Expectation> parse_expectations(std::string_view text, std::string_view source) {
@@ -183,7 +215,7 @@ std::vector<Expectation> parse_expectations(std::string_view text, std::string_v
     const bool follows_comment = std::exchange(in_comment, whole.starts_with('#'));
     if (whole.empty() || (in_comment && !follows_comment)) title.clear();
     if (in_comment) title.append(title.empty() ? "" : " ").append(trimmed(whole.substr(1)));
-    const std::string line(trimmed(without_comment(whole)));
+    const std::string line(trimmed(with_plain_spaces(without_comment(whole))));
     const std::string place = fmt::format("{}:{}", source, number);
     try {
       if (line.empty() || is_format_line(line)) continue;

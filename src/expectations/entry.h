@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,11 +20,14 @@ struct Expectation {
   Condition condition;
   std::string saying;     // If not empty, what the reason or the subject's log must hold.
   std::string only_case;  // If not empty, it takes the place of all but the verdicts.
+  // If set, it excuses at most this share of the cases of each operator's types, and a few more.
+  std::optional<double> most_percent;
 
   std::string title;  // The comment above it, or else its own text.
   std::string place;  // "FILE:LINE".
 
   bool skips() const { return verdicts.empty(); }
+  bool has_type(std::string_view type) const;
   bool allows(Verdict verdict) const;
   bool allows(const Result& result) const;
   std::string text() const;

@@ -5,10 +5,10 @@
 #include <map>
 #include <utility>
 
-#include "expectations/text_lines.h"
 #include "findings/sketch.h"
 #include "graph/error.h"
 #include "graph/text.h"
+#include "settings/text_lines.h"
 
 namespace opvet {
 namespace {
@@ -50,11 +50,6 @@ class LazyFeatures {
   std::map<std::tuple<size_t, size_t, bool>, Features> made_;
 };
 
-bool has_type(const Expectation& entry, std::string_view type) {
-  return entry.types.empty() ||
-         std::ranges::any_of(entry.types, [&](ElementType each) { return name_of(each) == type; });
-}
-
 }  // namespace
 
 std::vector<NodeHeading> headings_of(std::string_view line) {
@@ -86,8 +81,8 @@ void EntryIndex::add(Expectation entry) {
   entries_.push_back(std::move(entry));
 }
 
-std::vector<size_t> EntryIndex::find(const std::string& line,
-                                     FunctionRef<bool(size_t)> wanted) const {
+std::vector<size_t> EntryIndex::find(const std::string& line, FunctionRef<bool(size_t)> wanted,
+                                     bool with_conditions) const {
   std::vector<size_t> found;
   if (entries_.empty()) return found;
   for (auto [each, end] = by_case_.equal_range(line); each != end; ++each) {
@@ -101,7 +96,8 @@ std::vector<size_t> EntryIndex::find(const std::string& line,
       if (places == by_operator_.end()) continue;
       for (const size_t place : places->second) {
         const Expectation& entry = entries_[place];
-        if (wanted(place) && has_type(entry, nodes[node].type) && features.satisfy(entry, node)) {
+        if (wanted(place) && entry.has_type(nodes[node].type) &&
+            (!with_conditions || features.satisfy(entry, node))) {
           found.push_back(place);
         }
       }

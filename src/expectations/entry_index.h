@@ -16,7 +16,8 @@ class EntryIndex {
 
   // The places in entries(), in order, of those that hold of the line and are `wanted`. A line is
   // parsed only if such an entry has a condition on one of its operators and types.
-  std::vector<size_t> find(const std::string& line, FunctionRef<bool(size_t)> wanted) const;
+  std::vector<size_t> find(const std::string& line, FunctionRef<bool(size_t)> wanted,
+                           bool with_conditions = true) const;
 
  private:
   std::vector<Expectation> entries_;

@@ -25,7 +25,14 @@ void Gate::assume(std::vector<Expectation> shipped) {
 void Gate::set_entries(std::vector<Expectation> entries) {
   for (Expectation& entry : entries) {
     any_skips_ |= entry.skips();
-    index_.add(std::move(entry));
+    any_allowances_ |= entry.most_percent.has_value();
+    // Each operator is fixed, and uses up an allowance, by itself.
+    const std::vector<const Operator*> operators = std::exchange(entry.operators, {});
+    if (operators.empty()) index_.add(entry);
+    for (const Operator* op : operators) {
+      entry.operators = {op};
+      index_.add(entry);
+    }
   }
   uses_ = std::vector<Use>(index_.entries().size());
 }
@@ -44,7 +51,10 @@ bool Gate::skips(const std::string& line) {
 }
 
 bool Gate::knows(const Result& result) const {
-  const auto allows = [&](size_t place) { return index_.entries()[place].allows(result); };
+  const auto allows = [&](size_t place) {
+    const Expectation& entry = index_.entries()[place];
+    return entry.allows(result) && !entry.most_percent;
+  };
   return !index_.find(result.line, allows).empty();
 }
 
@@ -55,23 +65,45 @@ bool Gate::decline_fails(const Result& result) const {
 
 Ruling Gate::judge(const Result& result) {
   const bool declined = result.verdict == Verdict::declined;
+  if (any_allowances_) {
+    const auto counts = [&](size_t place) { return is_allowance(place); };
+    for (const size_t place : index_.find(result.line, counts, false)) ++uses_[place].seen;
+  }
   if (users_own_ && !declined) note_cures(result);
   if (!is_failure(result.verdict) && !(declined && decline_fails(result))) return {};
 
   // A stored run may hold cases that were to be skipped.
   const std::vector<size_t> found = index_.find(result.line, [&](size_t place) {
     const Expectation& entry = index_.entries()[place];
-    return entry.allows(result) || entry.skips();
+    return (entry.allows(result) && !entry.most_percent) || entry.skips();
   });
-  if (found.empty()) return {.fails = true};
   if (found.size() == 1) uses_[found.front()].needed = true;
-  return {.known = declined ? "" : index_.entries()[found.front()].title};
+  const std::optional<size_t> excuse = found.empty() ? charge_allowance(result) : found.front();
+  if (!excuse) return {.fails = true};
+  return {.known = declined ? "" : index_.entries()[*excuse].title};
+}
+
+std::optional<size_t> Gate::charge_allowance(const Result& result) {
+  // Rare cases come in clumps by chance, most of all early in a run.
+  constexpr double kSpareCases = 3;
+  const auto room = [&](size_t place) {
+    const double share = index_.entries()[place].most_percent.value_or(0) / 100;
+    return kSpareCases + share * static_cast<double>(uses_[place].seen) -
+           static_cast<double>(uses_[place].excused);
+  };
+  const std::vector<size_t> found = index_.find(result.line, [&](size_t place) {
+    return is_allowance(place) && index_.entries()[place].allows(result) && room(place) >= 1;
+  });
+  if (found.empty()) return std::nullopt;
+  const size_t roomiest = std::ranges::max(found, {}, room);
+  ++uses_[roomiest].excused;
+  return roomiest;
 }
 
 void Gate::note_cures(const Result& result) {
   const auto may_be_cured = [&](size_t place) {
     const Expectation& entry = index_.entries()[place];
-    return !uses_[place].needed && !entry.skips() &&
+    return !uses_[place].needed && !entry.skips() && !entry.most_percent &&
            (result.verdict == Verdict::pass || entry.verdicts == std::vector{Verdict::declined});
   };
   for (const size_t place : index_.find(result.line, may_be_cured)) ++uses_[place].cured;

@@ -39,11 +39,16 @@ class Gate {
     std::atomic<uint64_t> skipped = 0;
     bool needed = false;  // Some result had no other entry.
     uint64_t cured = 0;   // Cases that it covers, and that did better.
+    // Of an allowance: the cases of its operator and types so far, and those that it excused.
+    uint64_t seen = 0;
+    uint64_t excused = 0;
   };
 
   std::optional<size_t> skipping_entry(const std::string& line) const;
   void set_entries(std::vector<Expectation> entries);
   bool decline_fails(const Result& result) const;
+  bool is_allowance(size_t place) const { return index_.entries()[place].most_percent.has_value(); }
+  std::optional<size_t> charge_allowance(const Result& result);
   void note_cures(const Result& result);
 
   EntryIndex index_;
@@ -53,6 +58,7 @@ class Gate {
   bool takes_shipped_;
   bool require_full_delegation_;
   bool any_skips_ = false;
+  bool any_allowances_ = false;
 };
 
 }  // namespace opvet

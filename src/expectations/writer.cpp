@@ -4,39 +4,100 @@
 
 #include <filesystem>
 
+#include "expectations/gate.h"
+#include "expectations/learning.h"
+#include "graph/error.h"
+#include "report/output_file.h"
+#include "report/stored_run.h"
 #include "report/text_table.h"
+#include "report/verdict_names.h"
 
 namespace opvet {
+namespace {
 
 namespace fs = std::filesystem;
 
-ExpectationsWriter::ExpectationsWriter(const std::string& path)
-    : path_(path),
-      learner_(fs::exists(path) ? read_expectations(path) : std::vector<Expectation>()) {}
+constexpr size_t kLineWidth = 100;
 
-size_t ExpectationsWriter::write() {
-  const std::vector<Learner::Lesson> lessons = learner_.learn();
+// Failures, rare failures, declines, rare declines.
+int section_of(const Lesson& lesson) {
+  return 2 * lesson.entry.allows(Verdict::declined) + lesson.entry.most_percent.has_value();
+}
+
+// Operators share a line where they are declined alike. A failure keeps its own, for its comment.
+std::vector<Lesson> merged(std::vector<Lesson> lessons) {
+  std::ranges::stable_sort(lessons, {}, section_of);
+  std::vector<Lesson> lines;
+  std::map<std::string, size_t> last_alike;
+  for (Lesson& lesson : lessons) {
+    Expectation rest = lesson.entry;
+    if (rest.allows(Verdict::declined) && lesson.exceptions == 0 && rest.operators.size() == 1) {
+      const Operator* op = std::exchange(rest.operators, {}).front();
+      const auto [alike, is_first] = last_alike.try_emplace(rest.text(), lines.size());
+      if (!is_first && lines[alike->second].entry.text().size() + op->name.size() < kLineWidth) {
+        lines[alike->second].entry.operators.push_back(op);
+        continue;
+      }
+      alike->second = lines.size();
+    }
+    lines.push_back(std::move(lesson));
+  }
+  return lines;
+}
+
+void append(const std::string& path, const std::vector<Lesson>& lessons) {
   std::string text;
-  std::optional<bool> in_declines;
-  for (const auto& [entry, covered, exceptions] : lessons) {
-    const bool declines = entry.allows(Verdict::declined);
-    if (std::exchange(in_declines, declines) != declines) text += "\n";
-    text += entry.text();
-    if (exceptions != 0) {
-      text +=
-          fmt::format("  # {} of {}", with_commas(covered - exceptions), count_of(covered, "case"));
+  int section = -1;
+  for (const Lesson& lesson : lessons) {
+    if (std::exchange(section, section_of(lesson)) != section_of(lesson)) text += "\n";
+    text += lesson.entry.text();
+    if (lesson.exceptions != 0) {
+      text += fmt::format("  # {} of {}", with_commas(lesson.covered - lesson.exceptions),
+                          count_of(lesson.covered, "case"));
     }
     text += "\n";
   }
   // Having been read as expectations, the file needs no other signature.
-  OutputFile file(path_, "", "--write-expectations");
-  if (const size_t size = fs::file_size(path_); size == 0) {
+  OutputFile file(path, "", "--write-expectations");
+  if (const size_t size = fs::file_size(path); size == 0) {
     text.insert(0, fmt::format("opvet expectations {}\n", kExpectationsFormat));
   } else {
     file.keep_lines(size);
   }
   file.append(text);
-  return lessons.size();
+}
+
+// Passes on each result, and whether the file leaves it as news.
+void judge_run(const std::vector<std::string>& run_paths, const std::string& path,
+               FunctionRef<void(const Result&, bool)> take) {
+  StoredRun run(run_paths);
+  require(run.header().text("command") == "check",
+          "--write-expectations takes the results of `opvet check`");
+  std::optional<Gate> gate;
+  if (fs::exists(path)) gate.emplace(GateFlags{.expectations = path}, false);
+  run.read([&](const StoredResult& result) {
+    take(result, gate ? gate->judge(result).fails
+                      : is_failure(result.verdict) || result.verdict == Verdict::declined);
+  });
+}
+
+}  // namespace
+
+size_t write_expectations(const std::vector<std::string>& run_paths, const std::string& path) {
+  Learner learner;
+  judge_run(run_paths, path,
+            [&](const Result& result, bool is_news) { learner.add(result, is_news); });
+  const std::vector<Lesson> lessons = merged(learner.learn());
+  append(path, lessons);
+
+  // Stray cases that come close together can pass an allowance that fits the whole run.
+  std::vector<Lesson> left;
+  judge_run(run_paths, path, [&](const Result& result, bool is_news) {
+    if (is_news && try_parse_case(result.line))
+      left.push_back({{.verdicts = {result.verdict}, .only_case = result.line}});
+  });
+  append(path, left);
+  return lessons.size() + left.size();
 }
 
 }  // namespace opvet

@@ -1,23 +1,13 @@
 #pragma once
 
-#include "expectations/learning.h"
-#include "report/output_file.h"
+#include <string>
+#include <vector>
 
 namespace opvet {
 
-// Adds entries for a run's news to an expectations file, which it makes if need be. What the file
-// holds already stays as it is, since people edit it. Every call throws Error.
-class ExpectationsWriter {
- public:
-  explicit ExpectationsWriter(const std::string& path);
-
-  void add(const Result& result) { learner_.add(result); }
-  // Returns how many entries it added.
-  size_t write();
-
- private:
-  std::string path_;
-  Learner learner_;
-};
+// Adds entries for the news of a stored run to an expectations file, which it makes if need be.
+// What the file holds already stays as it is, since people edit it. Returns how many entries it
+// added. Throws Error.
+size_t write_expectations(const std::vector<std::string>& run_paths, const std::string& path);
 
 }  // namespace opvet

@@ -105,24 +105,15 @@ class Review {
   TextTable times_;
 };
 
-void write_expectations(const ReportOptions& options) {
-  StoredRun run(options.paths);
-  require(run.header().text("command") == "check",
-          "--write-expectations takes the results of `opvet check`");
-  ExpectationsWriter writer(options.write_expectations);
-  run.read([&](const StoredResult& result) { writer.add(result); });
-  const size_t added = writer.write();
-  fmt::print("Added {} {} to {}.\n\n", with_commas(added), added == 1 ? "entry" : "entries",
-             printable(options.write_expectations));
-}
-
 }  // namespace
 
 int report_command(ReportOptions options) {
   if (!options.write_expectations.empty()) {
     require(options.gate.expectations.empty() && !options.gate.no_expectations,
             "--write-expectations reads its own file; leave out the other expectations flag");
-    write_expectations(options);
+    const size_t added = write_expectations(options.paths, options.write_expectations);
+    fmt::print("Added {} {} to {}.\n\n", with_commas(added), added == 1 ? "entry" : "entries",
+               printable(options.write_expectations));
     options.gate.expectations = options.write_expectations;
   }
   return Review(options).run();

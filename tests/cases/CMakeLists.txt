@@ -1,1 +1,1 @@
-opvet_test(cases USES opvet_check)
+opvet_test(cases USES opvet_expectations)

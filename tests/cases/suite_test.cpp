@@ -7,6 +7,7 @@
 
 #include "cases/data.h"
 #include "check/workload.h"
+#include "expectations/entry.h"
 #include "graph/elements.h"
 #include "ops/core/draw.h"
 
@@ -35,6 +36,23 @@ TEST(Suite, APrefixHoldsEveryOperatorAndType) {
           << op->name << ' ' << type.name;
     }
   }
+}
+
+TEST(Suite, AnExpectationMayNameEveryFeatureOfItsCases) {
+  const Suite suite({});
+  std::set<std::string> entries;
+  for (size_t slot = 0; slot < suite.slots(); slot += 149) {
+    const std::optional<Case> test_case = suite.at(slot);
+    for (size_t node = 0; test_case && node < test_case->nodes.size(); ++node) {
+      const std::string start = "wrong: " + std::string(test_case->nodes[node].op->name) + " when ";
+      for (const Feature& feature : features_of(*test_case, node, true)) {
+        entries.insert(start + feature.name +
+                       (feature.kind == Feature::kWord ? "=" + std::string(feature.word) : " > 1"));
+      }
+    }
+  }
+  EXPECT_GT(entries.size(), 5000);
+  for (const std::string& entry : entries) ASSERT_NO_THROW(parse_expectations(entry, "")) << entry;
 }
 
 TEST(Suite, SmokeIsThreeHundredSmallCasesOverAllOperators) {

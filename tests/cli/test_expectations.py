@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from driver import cases, events, faulty, opvet
+from stored_runs import result, store
 
 SELECTION = ("--op", "LOGISTIC,TANH", "--type", "f32", "--exclude", r"\||resize")
 KNOWN = faulty(fault="wrong_value", op="LOGISTIC", min_rank=4, decline="TANH")
@@ -56,6 +57,30 @@ def test_writing_keeps_what_a_file_holds_and_refuses_other_files():
     assert FILE.read_text() == "my notes"
 
 
+def stored(seed, wrong):
+    """A run of 400 cases, of which those with the numbers in `wrong` fail."""
+    lines = [f"EXP f32 in={2 + i % 7} seed={1000 * seed + i}" for i in range(400)]
+    return store([result(line, "wrong" if i in wrong else "pass") for i, line in enumerate(lines)])
+
+
+def test_rare_failures_that_no_rule_explains_are_news_only_when_they_multiply():
+    assert opvet("report", stored(1, {50, 300}), "--write-expectations", FILE).status == 0
+    assert FILE.read_text().split("\n")[2:] == ["wrong: EXP f32 up to 2%", ""]
+    assert opvet("report", stored(2, {7, 8, 220}), "--expectations", FILE).status == 0
+    assert opvet("report", stored(3, range(0, 400, 20)), "--expectations", FILE).status == 1
+
+
+def test_a_written_file_passes_its_own_run_however_the_failures_clump():
+    run = stored(1, range(7))
+    assert opvet("report", run, "--write-expectations", FILE).status == 0
+    assert "Added 0 entries" in opvet("report", run, "--write-expectations", FILE).stdout
+
+
+def test_operators_that_share_an_entry_are_fixed_one_by_one():
+    run = gated("declined: EXP,TANH", *faulty(decline="EXP"), *cases("EXP", "TANH"))
+    assert "declined: TANH (1 case now accepted)" in run.stdout
+
+
 def test_a_known_failure_keeps_its_verdict_and_is_not_run_again():
     subject = faulty(fault="wrong_value", op="EXP", log_file="log")
     run = gated("# Its table is short.\nwrong: EXP\n", *subject, *cases("EXP", "TANH", "EXP"))
@@ -83,6 +108,7 @@ def test_skipped_cases_are_counted_and_not_run():
     [
         ("declined: EXP", 0),
         ("declined: *", 0),
+        ("declined:\u00a0EXP when previous[0]=tanh", 0),
         (
             "\ufeff\r\n  Declined : tanh, exp  F32, i8 WHEN  Rank(in)>1 and in[-1] % 4 = 0 # x\r\n",
             0,
@@ -114,6 +140,14 @@ def test_an_entry_covers_a_graph_through_any_node(entry, status):
         ("wrong: EXP when rank(in) >= 2", "is not a test"),
         ("wrong: EXP when rank(in) > 2 and", "is not a test"),
         ("wrong: case EXP f32", "EXP"),
+        ("wrong: EXP when rnak(in) > 2", "'rnak(in)' is no feature of EXP"),
+        ("wrong: EXP when in[0] > stride_w", "'stride_w' is no feature of EXP"),
+        ("wrong: CONV_2D when pad=sane", "one of same, valid"),
+        ("wrong: CONV_2D when pad = same", "'pad' is a word"),
+        ("wrong: EXP when in[0]=in[1]", "spaces around the sign"),
+        ("wrong: EXP when type=f33", "f33"),
+        ("wrong: EXP up to 3", "not a share"),
+        ("skip: EXP up to 3%", "neither"),
     ],
 )
 def test_a_bad_line_is_named(entry, cause):

@@ -87,6 +87,14 @@ def test_doctor_finds_the_subjects_or_names_the_cause():
     assert re.search("^delegate +missing: .*absent.so", run.stdout, re.MULTILINE)
 
 
+def test_doctor_gives_the_cure_for_a_missing_vulkan_driver(monkeypatch):
+    monkeypatch.setenv("VK_DRIVER_FILES", "absent.json")
+    monkeypatch.setenv("VK_ADD_DRIVER_FILES", "absent.json")
+    run = opvet("doctor", "--subject", "gpu")
+    assert run.status == 2
+    assert re.search("^gpu +cure: .*libvulkan1", run.stdout, re.MULTILINE)
+
+
 def test_version_is_the_one_in_the_results():
     version = opvet("check", *cases("LOGISTIC")).header["version"]
     assert opvet("--version").stdout == f"opvet {version}\n"

@@ -16,6 +16,18 @@ from runs import examine, planted
 FAST = ["--no-shrink"]
 
 
+def test_the_html_and_markdown_reports_show_the_faulty_operator():
+    subject = faulty(fault="wrong_value", op="SOFTMAX")
+    reports = ["--html", "report.html", "--markdown", "support.md"]
+    assert examine(transformer().save(), *subject, *FAST, *reports).status == 1
+    table = Path("support.md").read_text()
+    assert "| SOFTMAX | **1 wrong** |" in table
+    assert "| FULLY_CONNECTED | yes |" in table
+    # The page is that of the stored run, which the tests of `report` open in a browser.
+    assert driver.opvet("report", "opvet-out", "--html", "stored.html").status == 1
+    assert Path("report.html").read_text() == Path("stored.html").read_text()
+
+
 def nodes_of(run, op):
     return [node["node"] for node in run.nodes if node["op"] == op]
 

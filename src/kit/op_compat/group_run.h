@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "check/run_choice.h"
+#include "check_run/run_choice.h"
 #include "report/tally.h"
 
 namespace opvet {

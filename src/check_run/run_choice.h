@@ -1,8 +1,8 @@
 // What the options of `opvet check` and op_compat_test make of a run.
 #pragma once
 
-#include "check/check_command.h"
 #include "check/run.h"
+#include "check_run/check_command.h"
 #include "expectations/gate.h"
 
 namespace opvet {

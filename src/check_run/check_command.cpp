@@ -1,4 +1,4 @@
-#include "check/check_command.h"
+#include "check_run/check_command.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "check/exit_status.h"
 #include "check/results_header.h"
 #include "check/resumption.h"
-#include "check/run_choice.h"
+#include "check_run/run_choice.h"
 #include "findings/investigation.h"
 #include "graph/error.h"
 #include "report/escape.h"

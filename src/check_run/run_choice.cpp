@@ -1,4 +1,4 @@
-#include "check/run_choice.h"
+#include "check_run/run_choice.h"
 
 #include "check/installation.h"
 #include "expectations/shipped.h"

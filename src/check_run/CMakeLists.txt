@@ -1,0 +1,1 @@
+opvet_module(check_run USES opvet_check opvet_findings opvet_expectations)

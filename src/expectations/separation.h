@@ -1,0 +1,22 @@
+#pragma once
+
+#include "findings/inference.h"
+
+namespace opvet {
+
+// The labels, with `unknown` wherever the condition does not hold.
+std::vector<Label> labels_within(const FeatureTable& table, std::vector<Label> labels,
+                                 const Condition& condition);
+
+// These two give a condition that holds of the anchor, of many rows labelled `yes` and of few
+// labelled `no`.
+
+// For a decline, which follows from the model alone, so the condition should have no exceptions.
+Condition strict_condition(const FeatureTable& table, const std::vector<Label>& labels,
+                           size_t anchor);
+// For a failure, which also takes luck of the data. An `unknown` row is a failure that has an
+// entry.
+Condition loose_condition(const FeatureTable& table, const std::vector<Label>& labels,
+                          size_t anchor);
+
+}  // namespace opvet

@@ -1,0 +1,170 @@
+#include "ops/shared/activation.h"
+#include "ops/shared/elementwise.h"
+#include "ops/shared/forecast.h"
+
+namespace opvet {
+namespace {
+
+double scale_or_zero(const Tensor& tensor) { return tensor.quantized() ? tensor.scale() : 0; }
+
+Range expected_range(const BinaryFunction& function, Range a, Range b) {
+  if (function.value == nullptr) return symmetric(2 * std::max(a.magnitude(), b.magnitude()));
+  Range expected = forecast::kNoValues;
+  for (int k = 0; k <= forecast::kSamples; ++k) {
+    const double second = forecast::sample(b, k);
+    if (function.b.nonzero && std::abs(second) < b.magnitude() / 16) continue;
+    // Functions turn where the first argument is zero or meets the second.
+    for (const double first : {a.low, a.high, 0.0, second}) {
+      forecast::include(expected, function.value(std::min(std::max(first, a.low), a.high), second));
+    }
+  }
+  return forecast::or_unit(expected);
+}
+
+void build_binary(NodeBuilder& builder, BinaryFunction function) {
+  if (function.tailor != nullptr) function.tailor(builder, function);
+  Input second{.fill = function.b, .type = function.b_type};
+  if (function.b.use == Fill::kValues) {
+    second.fill.range = second.fill.range.times(builder.arguments().real("b_mag"));
+  }
+  const TensorId a = builder.input("a", {function.a});
+  if (function.one_scale && builder.quantized()) second.like = a;
+  const TensorId b = builder.input("b", second);
+  if (function.output_type) {
+    builder.output(*function.output_type, {0, 1});
+  } else if (second.like != kAbsent) {
+    builder.output(builder.type(), expected_range(function, builder.range(a), builder.range(b)),
+                   builder.tensor(a).quantization);
+  } else {
+    const Range expected = expected_range(function, builder.range(a), builder.range(b));
+    builder.output(function.activation ? activated_range(builder, expected) : expected);
+  }
+}
+
+void open_beyond(const Tile& tile, Range limits) {
+  for (size_t i = 0; i < tile.size; ++i) {
+    const Estimate y = tile[i];
+    if (y.low() < limits.low || y.high() > limits.high) tile.set(i, open_estimate(y.value));
+  }
+}
+
+void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
+  const Tensor& output = node.output();
+  Pair pair{.node = node,
+            .whole = !is_float(node.input().type) && !node.input().quantized(),
+            .a_scale = scale_or_zero(node.input(0)),
+            .b_scale = scale_or_zero(node.input(1)),
+            .output_scale = scale_or_zero(output)};
+  const auto f =
+      pair.whole && function.integer_value != nullptr ? function.integer_value : function.value;
+  const Arithmetic arithmetic = node.arithmetic();
+  const bool rounds = !pair.whole && function.ulps != 0;
+  const bool exact_inputs = node.operand(0).exact() && node.operand(1).exact();
+  const double rescaling_error =
+      output.quantized() && function.steps != nullptr ? output.scale() * function.steps(pair) : 0;
+  const Activation activation =
+      function.activation ? activation_in(node, *function.activation) : Activation::none;
+
+  put_combined(node, broadcasting_strides(node), [&](std::span<const Tile> inputs, const Tile& y) {
+    const Tile a = inputs[0];
+    const Tile b = inputs[1];
+    if (function.estimate != nullptr) {
+      for (size_t i = 0; i < y.size; ++i) {
+        pair.a = a[i];
+        pair.b = b[i];
+        y.set(i, function.estimate(pair));
+      }
+    } else if (exact_inputs) {
+      const double relative = rounds ? function.ulps * arithmetic.epsilon() : 0;
+      for (size_t i = 0; i < y.size; ++i) {
+        const double value = f(a.value[i], b.value[i]);
+        const double bound = rounds ? relative * std::abs(value) + arithmetic.floor : 0;
+        y.set(i, {value, bound, bound});
+      }
+    } else {
+      for (size_t i = 0; i < y.size; ++i) {
+        const Estimate moved = through(f, a[i], b[i]);
+        y.set(i, rounds ? node.rounded(moved, function.ulps) : moved);
+      }
+    }
+    // An overflow is not undone by an activation, nor by quantising what was computed in fp16.
+    if (pair.whole && activation != Activation::none) {
+      open_beyond(y, {info(output.type).lowest, info(output.type).highest});
+    }
+    if (output.quantized() && arithmetic.half) open_beyond(y, symmetric(arithmetic.largest));
+    activate(y, activation, arithmetic);
+    if (rescaling_error == 0) return;
+    for (size_t i = 0; i < y.size; ++i) y.set(i, with_error(y[i], rescaling_error));
+  });
+}
+
+bool is_fixed(Draw& draw, std::string_view name) {
+  return draw.arguments().at(name).source || !draw.was_drawn(name);
+}
+
+void adjust_binary(Draw& draw, Broadcasting broadcasting) {
+  Arguments& arguments = draw.arguments();
+  // One tensor may be both operands.
+  if (!is_fixed(draw, "a") && arguments.list("a") != arguments.list("b")) {
+    fit_to_fixed_operand(draw, {"b", "a"}, broadcasting == Broadcasting::either);
+  }
+  if (broadcasting != Broadcasting::second || is_fixed(draw, "a") || is_fixed(draw, "b")) return;
+  const Shape full = broadcast(arguments.list("a"), arguments.list("b"));
+  if (arguments.list("b") == full) arguments.at("b") = arguments.list("a");
+  arguments.at("a") = full;
+}
+
+Shapes binary_shapes(const NodeView& node, Broadcasting broadcasting) {
+  if (broadcasting == Broadcasting::neither) return common_shape(node);
+  const Shape shape = broadcast(node.shape(0), node.shape(1));
+  require(broadcasting == Broadcasting::either || shape == node.shape(0),
+          "the second operand must broadcast to the shape of the first");
+  return {shape};
+}
+
+}  // namespace
+
+Operator binary(Operator op, BinaryFunction function) {
+  const Broadcasting broadcasting = function.broadcasting;
+  if (function.b.use == Fill::kValues) {
+    op.parameters.insert(
+        op.parameters.begin(),
+        real("b_mag", {1, 1, 1, 1, 1, 1, 0.3F, 4, 0.02F, 100, 1e-5F})
+            .only_for(function.one_scale ? kFloats | kIntegers : kFloats | kAllIntegers));
+  }
+  op.parameters.insert(op.parameters.begin(), {operand("a"), broadcasting == Broadcasting::neither
+                                                                 ? matching_operand("b", "a")
+                                                                 : broadcasting_operand("b", "a")});
+  if (function.activation) op.parameters.push_back(activation_parameter(*function.activation));
+  op.adjust = [broadcasting, own = std::move(op.adjust)](Draw& draw) {
+    adjust_binary(draw, broadcasting);
+    if (own) own(draw);
+  };
+  op.build = [function](NodeBuilder& builder) { build_binary(builder, function); };
+  op.shapes = [broadcasting](const NodeView& node) { return binary_shapes(node, broadcasting); };
+  op.rescales = !function.one_scale && !function.output_type;
+  op.reference = [function = std::move(function)](const Evaluation& node) {
+    evaluate_binary(node, function);
+  };
+  return op;
+}
+
+Parameter matching_operand(std::string_view name, std::string_view other) {
+  return drawn(
+      name, Parameter::kOperand,
+      [other](Draw& draw) { return Value(draw.arguments().list(other)); }, 0);
+}
+
+void fit_to_fixed_operand(Draw& draw, std::initializer_list<std::string_view> names,
+                          bool broadcasts) {
+  const auto* fixed = std::ranges::find_if(names, [&](auto name) { return is_fixed(draw, name); });
+  if (fixed == names.end()) return;
+  Value model = draw.arguments().at(*fixed);
+  model.source.emplace();  // So that drawing leaves it as it is.
+  for (const std::string_view name : names) {
+    if (is_fixed(draw, name)) continue;
+    draw.arguments().at(name) = broadcasts ? draw_broadcasting_shape(draw, model) : model.list;
+  }
+}
+
+}  // namespace opvet
