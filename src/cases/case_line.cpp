@@ -13,12 +13,11 @@ namespace {
 template <class Number>
 Number parse_number(std::string_view text, int minimum) {
   Number number = 0;
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
+  const auto result = std::from_chars(text.begin(), text.end(), number);
   require(result.ec != std::errc::result_out_of_range, "{} is out of range", text);
-  require(
-      result.ec == std::errc() && result.ptr == end && std::isfinite(static_cast<double>(number)),
-      "'{}' is not a {}", text, std::is_integral_v<Number> ? "whole number" : "number");
+  require(result.ec == std::errc() && result.ptr == text.end() &&
+              std::isfinite(static_cast<double>(number)),
+          "'{}' is not a {}", text, std::is_integral_v<Number> ? "whole number" : "number");
   require(minimum == INT32_MIN || number >= static_cast<Number>(minimum), "{} is below {}", text,
           minimum);
   return number;

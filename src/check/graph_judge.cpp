@@ -11,15 +11,24 @@
 namespace opvet {
 namespace {
 
-// Equal terms round alike, so a sum's errors add up instead of cancelling. Earlier nodes make such
-// runs out of independent data: a constant padding, a dilation, a broadcast.
-bool has_runs_of_equal_values(const Operand& operand) {
-  if (operand.tensor().role != Role::computed || !is_float(operand.tensor().type)) return false;
-  const auto& values = operand.all();
-  size_t repeats = 0;
-  for (size_t i = 1; i < operand.size(); ++i)
-    repeats += values[i] == values[i - 1] && values[i] != 0;
-  return repeats > operand.size() / 8;
+// Equal terms round alike, so a sum's errors add up instead of cancelling. Earlier nodes make them
+// out of independent data: a constant padding, a dilation, a saturated channel. Weights would make
+// the terms differ again, so this holds only of a node's one float operand.
+bool has_equal_terms(std::span<const Operand* const> inputs) {
+  const auto holds_floats = [](const Operand* input) {
+    return input != nullptr && is_float(input->tensor().type);
+  };
+  if (std::ranges::count_if(inputs, holds_floats) != 1) return false;
+  const Operand& terms = **std::ranges::find_if(inputs, holds_floats);
+  if (terms.tensor().role != Role::computed) return false;
+  const auto& values = terms.all();
+  const size_t size = terms.size();
+  return std::ranges::any_of(strides_of(terms.tensor().shape), [&](size_t stride) {
+    size_t repeats = 0;
+    for (size_t i = stride; i < size; ++i)
+      repeats += values[i] == values[i - stride] && values[i] != 0;
+    return repeats > size / 64;
+  });
 }
 
 class GraphJudge {
@@ -77,10 +86,7 @@ class GraphJudge {
     inputs.reserve(node.inputs.size());
     for (const TensorId id : node.inputs) inputs.push_back(operand(id));
     Assumptions assumptions = assumptions_;
-    assumptions.independent_data =
-        assumptions.independent_data && std::ranges::none_of(inputs, [](const Operand* input) {
-          return input != nullptr && has_runs_of_equal_values(*input);
-        });
+    assumptions.independent_data = assumptions.independent_data && !has_equal_terms(inputs);
     std::vector<std::unique_ptr<Sink>> owned;
     std::vector<Sink*> sinks;
     for (const TensorId id : node.outputs) {
