@@ -70,7 +70,8 @@ def rows(seed: int) -> Iterator[tuple[str, Command, Command]]:
     )
     faulty: Command = ["--external_delegate_path", BUILD / "libfaulty_delegate.so"]
     faulty += ["--external_delegate_options", "fault:wrong_value;op:TANH;min_channels:7"]
-    yield tenth_and_all("`check` with a finding to shrink", [*check, *faulty, "--op", "TANH"])
+    faulty += ["--op", "TANH", "--exclude", r"\|"]
+    yield tenth_and_all("`check` with a finding to shrink", [*check, *faulty])
     for name, flags in (("`report`", []), ("`report --html`", ["--html", "report.html"])):
         yield name, [OPVET, "report", "small", *flags], [OPVET, "report", "large", *flags]
     yield "`diff`", [OPVET, "diff", "small", "small"], [OPVET, "diff", "large", "large"]

@@ -12,6 +12,7 @@
 #include <fstream>
 
 #include "cases/data.h"
+#include "check/case_forms.h"
 #include "check/installation.h"
 #include "check/run.h"
 #include "check/subject_choice.h"
@@ -19,7 +20,6 @@
 #include "graph/error.h"
 #include "report/escape.h"
 #include "single_run.h"
-#include "tflite/model_writer.h"
 
 namespace opvet {
 namespace {
@@ -60,7 +60,7 @@ Job single_job(const Case& test_case) {
     if (tensor.role == Role::computed || !tensor.data.empty()) continue;
     tensor.data = make_data(tensor, test_case.blueprint.fills[id], kind, false, Random(id));
   }
-  job.model = write_model(graph);
+  job.model = tflite_form(graph);
   for (const TensorId id : graph.inputs) {
     job.input_types.push_back(graph.tensors[id].type);
     job.data_sets[0].inputs.push_back({graph.tensors[id].shape, graph.tensors[id].data});

@@ -101,6 +101,14 @@ HWY_INLINE void multiply_panel(const double* left, size_t left_stride, const dou
   }
 }
 
+// A panel's columns lie far apart, where the processor does not foresee the next.
+void prefetch_column(const MatrixProduct& product, size_t column, size_t k, size_t depth) {
+  constexpr size_t kFloatsPerLine = 16;
+  if (product.right_floats == nullptr || column >= product.columns) return;
+  const float* first = product.right_floats + column * product.depth + k;
+  for (size_t i = 0; i < depth; i += kFloatsPerLine) __builtin_prefetch(first + i);
+}
+
 template <int kSums>
 void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) {
   // As many as sixteen vector registers hold.
@@ -117,6 +125,7 @@ void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) 
       // Lanes past the last column keep what they held, and are not stored.
       for (size_t lane = 0; lane < columns; ++lane) {
         product.right(first + lane, k, {unpacked[lane].data(), depth});
+        prefetch_column(product, first + kLanes + lane, k, depth);
       }
       for (size_t i = 0; i < depth; ++i) {
 #pragma GCC unroll 8
