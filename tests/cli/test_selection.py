@@ -26,10 +26,17 @@ def test_shards_divide_the_run():
     assert sorted(sum(shards, [])) == sorted(listed("--op", "ADD"))
 
 
-@pytest.mark.parametrize("subject", [[], faulty(fault="wrong_value", op="TANH")])
-def test_results_are_the_same_for_any_number_of_jobs(subject):
-    one, three = (opvet("check", *subject, *SAMPLE, "--jobs", jobs) for jobs in (1, 3))
-    assert sorted(result["case"] for result in one.results) == sorted(listed(*SAMPLE))
+# The faulty delegate runs the builtin kernels, some of which read memory that nobody wrote. Only a
+# subject without such state can repeat itself.
+STATELESS = ("--op", "TANH,ABS,RELU", "--exclude", r"\|")
+
+
+@pytest.mark.parametrize(
+    ("subject", "sample"), [([], SAMPLE), (faulty(fault="wrong_value", op="TANH"), STATELESS)]
+)
+def test_results_are_the_same_for_any_number_of_jobs(subject, sample):
+    one, three = (opvet("check", *subject, *sample, "--jobs", jobs) for jobs in (1, 3))
+    assert sorted(result["case"] for result in one.results) == sorted(listed(*sample))
     assert one.by_case == three.by_case
     assert len(one.results) == len(three.results)
 

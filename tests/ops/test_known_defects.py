@@ -36,7 +36,10 @@ def test_every_failure_is_a_known_defect(subject, tmp_path):
 
 @pytest.mark.parametrize("subject", CPU)
 def test_each_defect_shows_with_its_example(subject, tmp_path):
-    defects = [defect for defect in all_defects() if defect.subjects[0] == subject]
+    # One that can be unstable depends on stray memory, so its example may pass by chance.
+    defects = [
+        d for d in all_defects() if d.subjects[0] == subject and "unstable" not in d.verdicts
+    ]
     for flags in {defect.flags for defect in defects}:
         chosen = [defect for defect in defects if defect.flags == flags]
         cases = [word for defect in chosen for word in ("--case", defect.example)]
