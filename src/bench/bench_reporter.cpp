@@ -10,15 +10,11 @@
 #include "check/exit_status.h"
 #include "check/results_header.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "report/text_table.h"
 
 namespace opvet {
 namespace {
-
-void print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
 
 std::string model_flags(const BenchOptions& options) {
   std::string flags = " --model " + shell_quoted(options.model);

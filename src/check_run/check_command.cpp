@@ -16,15 +16,11 @@
 #include "report/progress_bar.h"
 #include "report/results_file.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "report/text_table.h"
 
 namespace opvet {
 namespace {
-
-void print(const std::string& text, FILE* stream = stdout) {
-  std::fputs(text.c_str(), stream);
-  std::fflush(stream);
-}
 
 std::string describe(const Profile& profile) {
   std::string text =

@@ -15,17 +15,13 @@
 #include "report/escape.h"
 #include "report/junit_file.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "report/text_table.h"
 
 namespace opvet {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-void print(const std::string& text, FILE* stream = stdout) {
-  std::fputs(text.c_str(), stream);
-  std::fflush(stream);
-}
 
 class ModelRun {
  public:
