@@ -25,56 +25,77 @@ Result run_alone(const RunState& state, Executor& executor, const Trial& trial) 
   }
 }
 
-// What shows that the device no longer works; empty if it does.
-std::string wedge_symptom(const RunState& state, Executor& executor) {
+std::string try_canary(const RunState& state, Executor& executor) {
   const std::optional<Case> canary = state.canary();
-  std::string symptom;
-  for (int attempt = 0; attempt < kCanaryAttempts; ++attempt) {
-    try {
-      if (!canary) {
-        executor.reset();
-        executor.info();
-        return "";
-      }
-      const Result result = run_alone(state, executor, Trial(*canary, state.settings().profile));
-      if (result.verdict == Verdict::pass) return "";
-      symptom = fmt::format("'{}', which had passed, now gives {}", result.line, headline(result));
-    } catch (const Error& error) {
-      symptom = fmt::format("the subject no longer opens ({})", error.what());
-    }
+  if (!canary) {
+    executor.reset();
+    executor.info();
+    return "";
   }
-  return symptom;
+  const Result result = run_alone(state, executor, Trial(*canary, state.settings().profile));
+  if (result.verdict == Verdict::pass) return "";
+  return fmt::format("'{}', which had passed, now gives {}", result.line, headline(result));
 }
 
-[[noreturn]] void stop_wedged(RunState& state, std::string_view symptom, std::string_view cure) {
-  state.abort(RunEnd::kBroken, fmt::format("the device is wedged since the case '{}': {}; {}",
-                                           state.first_suspect().value_or(""), symptom, cure));
+SuspectDevice device_of(const RunState& state, Executor& executor) {
+  return {state.first_suspect().value_or(""), [&] { return try_canary(state, executor); }};
+}
+
+[[noreturn]] void stop_wedged(RunState& state, std::string message) {
+  state.abort(RunEnd::kBroken, std::move(message));
   throw Interrupted();
 }
 
 void recover(RunState& state, Executor& executor, const std::string& symptom) {
   executor.reset();
-  state.notify(fmt::format("running --recover after the case '{}'", *state.first_suspect()));
-  if (!run_recover_command(state.settings().recover, [&] { state.interrupt(); })) {
-    stop_wedged(state, symptom, "the --recover command failed");
-  }
-  const std::string after = wedge_symptom(state, executor);
-  if (!after.empty()) stop_wedged(state, after, "the --recover command did not help");
+  const SuspectDevice device = device_of(state, executor);
+  state.notify(fmt::format("running --recover after the case '{}'", device.culprit));
+  const std::string message =
+      device.recover(state.settings().recover, symptom, [&] { state.interrupt(); });
+  if (!message.empty()) stop_wedged(state, message);
 }
 
 // True if the device was wedged, and works again.
 bool recover_if_wedged(RunState& state, Executor& executor) {
-  const std::string symptom = wedge_symptom(state, executor);
+  const std::string symptom = device_of(state, executor).symptom();
   if (symptom.empty()) return false;
   if (!state.settings().recover.empty()) {
     recover(state, executor, symptom);
     return true;
   }
-  stop_wedged(state, symptom,
-              "reset it, then pass --recover 'COMMAND' or leave that case out with --exclude");
+  constexpr std::string_view kCure =
+      "reset it, then pass --recover 'COMMAND' or leave that case out with --exclude";
+  // Another job may have acquitted its suspect meanwhile.
+  stop_wedged(state, device_of(state, executor).wedged(symptom, kCure));
 }
 
 }  // namespace
+
+std::string SuspectDevice::symptom() const {
+  std::string symptom;
+  for (int attempt = 0; attempt < kCanaryAttempts; ++attempt) {
+    try {
+      symptom = try_canary();
+    } catch (const Error& error) {
+      symptom = fmt::format("the subject no longer opens ({})", error.what());
+    }
+    if (symptom.empty()) break;
+  }
+  return symptom;
+}
+
+std::string SuspectDevice::wedged(std::string_view symptom, std::string_view cure) const {
+  return fmt::format("the device is wedged since the case '{}': {}; {}", culprit, symptom, cure);
+}
+
+std::string SuspectDevice::recover(const std::string& command, std::string_view symptom,
+                                   FunctionRef<void()> interrupt) const {
+  if (!run_recover_command(command, interrupt)) {
+    return wedged(symptom, "the --recover command failed");
+  }
+  const std::string after = this->symptom();
+  return after.empty() ? "" : wedged(after, "the --recover command did not help");
+}
 
 Result reconcile(Result in_run, Result alone) {
   if (!is_failure(alone.verdict)) {
