@@ -6,6 +6,7 @@
 
 #include "graph/error.h"
 #include "ops/core/operator.h"
+#include "oracle/shared_output.h"
 #include "oracle/store.h"
 
 namespace opvet {
@@ -91,11 +92,14 @@ class GraphJudge {
     std::vector<Sink*> sinks;
     for (const TensorId id : node.outputs) {
       const Tensor& tensor = graph_.tensors[id];
-      if (output_position(id)) {
+      if (!output_position(id)) {
+        owned.push_back(std::make_unique<Store>(tensor, assumptions_.profile));
+      } else if (SharedOutput::applies(graph_, id, assumptions_.profile)) {
+        owned.push_back(std::make_unique<SharedOutput>(tensor, stored_[id], assumptions_.profile,
+                                                       assumptions.independent_data));
+      } else {
         owned.push_back(std::make_unique<Comparison>(tensor, stored_[id], assumptions_.profile,
                                                      assumptions.independent_data));
-      } else {
-        owned.push_back(std::make_unique<Store>(tensor, assumptions_.profile));
       }
       sinks.push_back(owned.back().get());
     }
@@ -109,6 +113,7 @@ class GraphJudge {
               op.name);
       if (const std::optional<size_t> position = output_position(id)) {
         agreements_[*position] = static_cast<Comparison*>(sinks[i])->agreement();
+        if (auto* shared = dynamic_cast<SharedOutput*>(sinks[i])) operands_[id] = shared->take();
       } else {
         operands_[id] = static_cast<Store*>(sinks[i])->take();
       }

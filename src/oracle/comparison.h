@@ -41,6 +41,9 @@ class Comparison : public Sink {
 
   Agreement agreement() const;
 
+ protected:
+  void consume(size_t first, const Tile& tile) override;
+
  private:
   // Rounding errors of the quantised elements on one side of the zero point.
   struct Side {
@@ -49,7 +52,6 @@ class Comparison : public Sink {
     uint64_t fractions = 0;  // One bit for each 64th of a step in which an exact result fell.
   };
 
-  void consume(size_t first, const Tile& tile) override;
   Estimate choose(size_t position, std::span<const Estimate> candidates) override;
   void compare_plain(size_t first, const Tile& tile, std::span<const double> got);
   void compare_quantized(size_t first, const Tile& tile, std::span<const double> got);

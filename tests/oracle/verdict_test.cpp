@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "check/graph_judge.h"
 #include "check/trial.h"
 #include "check/workload.h"
 #include "graph/elements.h"
@@ -152,6 +153,35 @@ TEST(QuantizedSums, FaithfulRejectsTruncationByItsBias) {
     EXPECT_TRUE(is_failure(result.verdict));
     EXPECT_NE(result.reason.find("biased"), std::string::npos) << result.reason;
   }
+}
+
+// Whether QUANTIZE may output `output` for a number `steps` steps above the zero point, and yet
+// pass `passed_on` to a RESHAPE.
+bool may_round_twice(const Profile& profile, double steps, double output, double passed_on) {
+  const Graph graph =
+      parse_case("QUANTIZE i8 in=1 | RESHAPE i8 in=@0 shape=1,1 out_zero=centre expose=0")
+          .blueprint.graph;
+  const TensorId inner = graph.nodes[0].outputs[0];
+  const Tensor& tensor = graph.tensors[inner];
+  const Buffer input{{}, to_bytes(ElementType::f32, Numbers{steps * tensor.scale()})};
+  std::vector<Buffer> outputs;
+  for (const TensorId id : graph.outputs) {
+    const double stored = tensor.zero_point() + (id == inner ? output : passed_on);
+    outputs.push_back({{}, to_bytes(tensor.type, Numbers{stored})});
+  }
+  return std::ranges::all_of(judge_outputs(graph, {&input, 1}, outputs, {profile}),
+                             &Agreement::holds);
+}
+
+TEST(SharedOutputs, MayBeRoundedBothWaysOnlyNearATie) {
+  EXPECT_TRUE(may_round_twice({}, 4.5, 5, 5));
+  EXPECT_FALSE(may_round_twice({}, 4.5, 5, 4));
+  EXPECT_TRUE(may_round_twice(kFaithful, 4.5, 5, 4));
+  EXPECT_TRUE(may_round_twice(kFaithful, 4.5, 4, 5));
+  EXPECT_FALSE(may_round_twice(kFaithful, 4.6, 5, 4));
+  EXPECT_TRUE(may_round_twice(kHalf, 4.6, 5, 4));
+  EXPECT_FALSE(may_round_twice(kHalf, 4.6, 5, 6));
+  EXPECT_FALSE(may_round_twice(kHalf, 4.9, 5, 4));
 }
 
 TEST(Elements, HalfConversionsAgreeWithTheCompilers) {

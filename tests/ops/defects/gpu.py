@@ -38,12 +38,6 @@ def changes_nothing_before_output(node):
     return is_computed and output.is_output and output.shape == source.shape
 
 
-def is_output_and_read_by_function(node):
-    output = node.outputs[0]
-    functions = ("GELU", "ELU", "HARD_SWISH", "LOGISTIC", "TANH")
-    return output.quantized and output.is_output and any(r.op in functions for r in output.readers)
-
-
 def is_merged_though_output(node):
     output = node.outputs[0]
     merged_with = ("CONV_2D", "DEPTHWISE_CONV_2D", *POOLS) if node.op == "PAD" else ("ADD", "MUL")
@@ -279,18 +273,6 @@ DEFECTS = [
         "right.",
         "SPLIT f32 in=1x2x3x2 axis=-1 | SLICE f32 in=@0 begin=0,0,0,0 size=1,2,3,1",
         changes_nothing_before_output,
-    ),
-    Defect(
-        GPU,
-        ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
-        WRONG,
-        "A quantised tensor can have one value as an output, and another for the next node.",
-        "A sum near a tie is output as 25, and GELU gives what is due for 26. The output is "
-        "rounded on the CPU, and what the next node reads in a shader. Only opvet has shown this, "
-        "as the Python API cannot ask for fp16.",
-        "DEPTHWISE_CONV_2D i8 in=3x9x4x5 kernel=2x4 stride=2x1 dilation=5x1 | GELU i8 in=@0 "
-        "data=wide expose=0 seed=3570",
-        is_output_and_read_by_function,
     ),
     Defect(
         GPU,

@@ -257,7 +257,8 @@ DEFECTS = [
         ops=("AVERAGE_POOL_2D",),
         verdicts=INEXACT,
         title="Float AVERAGE_POOL_2D overflows when a window's sum does, though its mean does not.",
-        evidence="The example gives infinity for 9901.",
+        evidence="The example gives infinity for 9901. In float32, a mean of 9.0e37 comes out as "
+        "infinity from XNNPACK, and as the largest number from the other two.",
         example="AVERAGE_POOL_2D f16 in=1x4x4x1 kernel=4x4 data=extreme mag=1000",
         strikes=window_sum_may_overflow,
     ),
