@@ -79,11 +79,11 @@ Shapes conv_shapes(const NodeView& node) {
 }
 
 int conv_version(const NodeView& node) {
-  if (has_types(node, i16, i8) && node.options().flag(kConvBiasType)) return 8;
+  if (has_types(node, i16, i8)) return 8;
   if (groups_of(node) != 1) return 6;
   if (has_types(node, i8, i8)) return 3;
   if (has_types(node, i8, i4)) return 7;
-  if (has_types(node, f32, i8)) return node.input(1).quantization.per_tensor() ? 2 : 5;
+  if (has_types(node, f32, i8)) return has_channel_scales(node, 0) ? 5 : 2;
   return 1;
 }
 
@@ -126,7 +126,7 @@ Shapes depthwise_shapes(const NodeView& node) {
 }
 
 int depthwise_version(const NodeView& node) {
-  if (has_types(node, f32, i8)) return node.input(1).quantization.per_tensor() ? 4 : 6;
+  if (has_types(node, f32, i8)) return has_channel_scales(node, 3) ? 6 : 4;
   if (has_types(node, i8, i8)) return 3;
   if (has_types(node, i8, i4)) return 7;
   const auto dilated = [&](Slot slot) { return node.options().integer(slot) != 1; };

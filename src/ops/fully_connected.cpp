@@ -86,8 +86,8 @@ Shapes shapes(const NodeView& node) {
 
 int version(const NodeView& node) {
   if (has_types(node, i16, i4)) return 13;
-  if (has_types(node, f32, i8) && !node.input(1).quantization.per_tensor()) return 12;
-  if (has_types(node, i16, i8) && node.options().flag(kBiasType)) return 11;
+  if (has_types(node, f32, i8) && has_channel_scales(node, 0)) return 12;
+  if (has_types(node, i16, i8)) return 11;
   if (node.input_count() == 2) return 6;
   if (node.options().flag(kKeepDims)) return 5;
   if (has_types(node, i8, i8)) return 4;

@@ -228,7 +228,7 @@ int version(const NodeView& node) {
   if (node.options().flag(kOffset)) return 8;
   if (node.input().type == u32) return 7;
   if (node.options().flag(kEllipsisMask) || node.options().flag(kNewAxisMask)) return 6;
-  if (node.input(1).size() > 4) return 4;
+  if (node.shape().size() > 4) return 4;
   return version_by_type({{boolean, 3}, {i8, 2}})(node);
 }
 

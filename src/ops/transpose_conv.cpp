@@ -31,7 +31,6 @@ Windows windows_of(const NodeView& node) {
 }
 
 int version(const NodeView& node) {
-  if (node.options().flag(kBiasType)) return 5;
   if (node.options().flag(kActivation)) return 4;
   if (node.has_input(3)) return 3;
   return node.input(1).type == i8 ? 2 : 1;
