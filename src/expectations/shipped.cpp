@@ -27,8 +27,11 @@ bool is_plain(const SubjectChoice& subject) {
 
 std::vector<Expectation> shipped_expectations(const SubjectChoice& subject,
                                               const SubjectInfo& info) {
+  return is_plain(subject) ? shipped_expectations(info) : std::vector<Expectation>();
+}
+
+std::vector<Expectation> shipped_expectations(const SubjectInfo& info) {
   std::vector<Expectation> entries;
-  if (!is_plain(subject)) return entries;
   const std::string folder = fmt::format("{}-{}/", info.runtime, info.runtime_version);
   for (const auto& [name, text] : kFiles) {
     // A file is named after the runtime and the subjects that it is for.

@@ -9,5 +9,7 @@ namespace opvet {
 // other subject, profile or runtime.
 std::vector<Expectation> shipped_expectations(const SubjectChoice& subject,
                                               const SubjectInfo& info);
+// The same in whichever profile.
+std::vector<Expectation> shipped_expectations(const SubjectInfo& info);
 
 }  // namespace opvet

@@ -6,6 +6,7 @@
 
 #include "expectations/gate.h"
 #include "expectations/learning.h"
+#include "expectations/shipped.h"
 #include "graph/error.h"
 #include "report/output_file.h"
 #include "report/stored_run.h"
@@ -67,12 +68,24 @@ void append(const std::string& path, const std::vector<Lesson>& lessons) {
   file.append(text);
 }
 
+// The file will replace the shipped expectations, and knows nothing of the cases that those
+// skipped.
+std::vector<Lesson> shipped_skips(const StoredRun& run) {
+  std::vector<Lesson> skips;
+  if (run.sums().skipped == 0) return skips;
+  const RunHeader& header = run.header();
+  const SubjectInfo info{.name = header.text("subject.name"),
+                         .runtime = header.text("runtime.name"),
+                         .runtime_version = header.text("runtime.version")};
+  for (Expectation& entry : shipped_expectations(info)) {
+    if (entry.skips()) skips.push_back({std::move(entry)});
+  }
+  return skips;
+}
+
 // Passes on each result, and whether the file leaves it as news.
-void judge_run(const std::vector<std::string>& run_paths, const std::string& path,
+void judge_run(StoredRun& run, const std::string& path,
                FunctionRef<void(const Result&, bool)> take) {
-  StoredRun run(run_paths);
-  require(run.header().text("command") == "check",
-          "--write-expectations takes the results of `opvet check`");
   std::optional<Gate> gate;
   if (fs::exists(path)) gate.emplace(GateFlags{.expectations = path}, false);
   run.read([&](const StoredResult& result) {
@@ -84,15 +97,18 @@ void judge_run(const std::vector<std::string>& run_paths, const std::string& pat
 }  // namespace
 
 size_t write_expectations(const std::vector<std::string>& run_paths, const std::string& path) {
+  StoredRun run(run_paths);
+  require(run.header().text("command") == "check",
+          "--write-expectations takes the results of `opvet check`");
   Learner learner;
-  judge_run(run_paths, path,
-            [&](const Result& result, bool is_news) { learner.add(result, is_news); });
-  const std::vector<Lesson> lessons = merged(learner.learn());
+  judge_run(run, path, [&](const Result& result, bool is_news) { learner.add(result, is_news); });
+  std::vector<Lesson> lessons = fs::exists(path) ? std::vector<Lesson>() : shipped_skips(run);
+  std::ranges::move(merged(learner.learn()), std::back_inserter(lessons));
   append(path, lessons);
 
   // Stray cases that come close together can pass an allowance that fits the whole run.
   std::vector<Lesson> left;
-  judge_run(run_paths, path, [&](const Result& result, bool is_news) {
+  judge_run(run, path, [&](const Result& result, bool is_news) {
     if (is_news && try_parse_case(result.line))
       left.push_back({{.verdicts = {result.verdict}, .only_case = result.line}});
   });

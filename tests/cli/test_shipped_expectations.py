@@ -70,3 +70,12 @@ def test_they_hold_only_for_their_subject_profile_and_runtime():
     ):
         applied, run = known(*flags)
         assert (applied, run.status) == (False, 1), flags
+
+
+def test_a_file_that_is_written_from_a_run_skips_what_they_skipped():
+    selection = ("--subject", "builtin", "--op", "TRANSPOSE", "--filter", "^TRANSPOSE f32 [^|]*$")
+    first = opvet("check", *selection)
+    assert re.search(r"[1-9]\d* cases? skipped", first.stdout)
+    assert opvet("report", "opvet-out", "--write-expectations", "known.txt").status == 0
+    again = opvet("check", *selection, "--expectations", "known.txt", "--timeout", "5")
+    assert (again.status, again.by_case) == (0, first.by_case)
