@@ -4,7 +4,10 @@ set(programs opvet opvet-worker)
 if(TARGET op_compat_test)
   list(APPEND programs op_compat_test)
 endif()
-set_target_properties(${programs} opvet_kit PROPERTIES INSTALL_RPATH $ORIGIN/../lib/opvet)
+# In the build folder too: there CMake would keep room for this path with colons, and each of those
+# makes the loader take libraries from the working directory.
+set_target_properties(${programs} opvet_kit PROPERTIES INSTALL_RPATH $ORIGIN/../lib/opvet
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs} DESTINATION bin)
 install(TARGETS opvet_kit opvet_plugin_api EXPORT opvet DESTINATION lib
         INCLUDES DESTINATION include)

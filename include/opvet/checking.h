@@ -1,6 +1,7 @@
 // What the kit's testers have in common, and the calls into libopvet_kit (C++17). See docs/kit.md.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 struct TfLiteDelegate;
+struct TfLiteOpaqueDelegateStruct;
 
 #define OPVET_KIT_EXPORT __attribute__((visibility("default")))
 
@@ -25,6 +27,17 @@ struct CheckResult {
 };
 
 namespace kit {
+
+// A TfLiteDelegate*, or a TfLiteOpaqueDelegate* of a build with TFLITE_USE_OPAQUE_DELEGATE or
+// TFLITE_WITH_STABLE_ABI, where the same object has another type.
+struct AnyDelegate {
+  AnyDelegate(TfLiteDelegate* classic) : pointer(classic) {}
+  AnyDelegate(TfLiteOpaqueDelegateStruct* opaque)
+      : pointer(reinterpret_cast<TfLiteDelegate*>(opaque)) {}
+  AnyDelegate(std::nullptr_t) {}
+
+  TfLiteDelegate* pointer = nullptr;
+};
 
 // What a tester declares, over the program's flags. Empty means not given.
 struct Declarations {

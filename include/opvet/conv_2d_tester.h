@@ -60,7 +60,7 @@ class Conv2DTester : public kit::Tester<Conv2DTester> {
   Conv2DTester& TanhActivation() { return set(activation_, "tanh"); }
   Conv2DTester& SignBitActivation() { return set(activation_, "sign_bit"); }
 
-  CheckResult Check(TfLiteDelegate* delegate) const {
+  CheckResult Check(kit::AnyDelegate delegate) const {
     const std::pair<const char*, int32_t> sizes[] = {
         {"BatchSize", batch_size_},           {"InputChannels", input_channels_},
         {"OutputChannels", output_channels_}, {"Groups", groups_},

@@ -58,7 +58,7 @@ class Tensor {
   int size(int axis) const { return static_cast<int>(raw_.dl.shape[axis]); }
   size_t elements() const {
     size_t count = 1;
-    for (int axis = 0; axis < rank(); ++axis) count *= size(axis);
+    for (int axis = 0; axis < rank(); ++axis) count *= static_cast<size_t>(size(axis));
     return count;
   }
   size_t bytes() const { return (elements() * raw_.dl.dtype.bits + 7) / 8; }

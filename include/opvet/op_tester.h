@@ -51,8 +51,8 @@ class OpTester : public kit::Tester<OpTester> {
     }
   }
 
-  CheckResult Check(TfLiteDelegate* delegate) const {
-    return kit::check_case(text_, declarations(), delegate);
+  CheckResult Check(kit::AnyDelegate delegate) const {
+    return kit::check_case(text_, declarations(), delegate.pointer);
   }
 
  private:

@@ -82,8 +82,8 @@ class SingleOpModelBuilder : public kit::Tester<SingleOpModelBuilder> {
     return model;
   }
 
-  CheckResult Check(TfLiteDelegate* delegate) const {
-    return kit::check_model(parts_, declarations(), delegate);
+  CheckResult Check(kit::AnyDelegate delegate) const {
+    return kit::check_model(parts_, declarations(), delegate.pointer);
   }
 
  private:

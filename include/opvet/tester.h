@@ -10,7 +10,7 @@
 
 namespace opvet::kit {
 
-// `Self` has `CheckResult Check(TfLiteDelegate*) const`, which leaves the current test alone.
+// `Self` has `CheckResult Check(AnyDelegate) const`, which leaves the current test alone.
 template <class Self>
 class Tester {
  public:
@@ -42,7 +42,7 @@ class Tester {
 
   // Fails the current test unless the delegate computes the case within its bounds. If it declines
   // the case, the test is marked as skipped and goes on.
-  void Test(TfLiteDelegate* delegate, const char* file = __builtin_FILE(),
+  void Test(AnyDelegate delegate, const char* file = __builtin_FILE(),
             int line = __builtin_LINE()) const {
     const CheckResult result = static_cast<const Self&>(*this).Check(delegate);
     if (result.status == CheckResult::kFailed) ADD_FAILURE_AT(file, line) << result.message;

@@ -23,13 +23,14 @@ struct Backend {
     }
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);
-    const bool on_pocl = platforms.at(0).getInfo<CL_PLATFORM_NAME>() == kPoclName;
+    if (platforms.empty()) throw std::runtime_error("there is no OpenCL driver");
+    const bool on_pocl = platforms.front().getInfo<CL_PLATFORM_NAME>() == kPoclName;
     if (on_pocl) adapt_to_pocl();
     arm_compute::CLScheduler::get().default_init();
     const cl::Device device = arm_compute::CLKernelLibrary::get().get_device();
     return {.name = "arm-compute-cl",
             .device = device.getInfo<CL_DEVICE_NAME>() + (on_pocl ? ", PoCL with an adapter" : ""),
-            .emulated = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU};
+            .emulated = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0};
   }
   static void use_threads(int /*count*/) {}
   static void map(Tensor& tensor) { tensor.map(); }

@@ -13,7 +13,10 @@ namespace {
 using opvet::plugin::Call;
 using opvet::plugin::decline_unless;
 
-constexpr GLenum kTimeElapsed = 0x88BF;  // Of GL_EXT_disjoint_timer_query.
+// Of GL_EXT_disjoint_timer_query.
+constexpr GLenum kTimeElapsed = 0x88BF;
+constexpr GLenum kClockDisturbed = 0x8FBB;
+
 constexpr size_t kGroupSize = 64;
 constexpr size_t kMostGroupsInRow = 65535;
 
@@ -114,7 +117,9 @@ class Scale : public opvet::plugin::Fixture {
     if (clock_ == 0) return -1;
     GLuint time = 0;
     glGetQueryObjectuiv(clock_, GL_QUERY_RESULT, &time);
-    return time;
+    GLint disturbed = 0;
+    glGetIntegerv(kClockDisturbed, &disturbed);
+    return disturbed != 0 ? -1 : int64_t{time};
   }
 
   void download(const Call& call) {

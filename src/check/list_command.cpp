@@ -5,6 +5,7 @@
 #include "cases/coverage.h"
 #include "cases/suite.h"
 #include "check/run.h"
+#include "graph/text.h"
 #include "report/text_table.h"
 
 namespace opvet {
@@ -14,6 +15,9 @@ void print_coverage(const Selection& selection) {
   require_cases(suite, 1);
   TextTable table = {{"operator", "cases", "types", "parameters"}};
   for (const OperatorCoverage& op : coverage(selection)) {
+    // The others are there only as the named ones' neighbours in graphs.
+    const auto is_it = [&](const std::string& name) { return equal_ignoring_case(name, op.name); };
+    if (!selection.operators.empty() && std::ranges::none_of(selection.operators, is_it)) continue;
     table.push_back({op.name, fmt::format("{:5}", op.cases),
                      fmt::format("{}", fmt::join(op.types, " ")),
                      fmt::format("{}", fmt::join(op.parameters, " "))});

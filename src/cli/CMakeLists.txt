@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
-add_library(opvet_cli STATIC common_flags.cpp flags.cpp shard_variables.cpp stop_signals.cpp)
+add_library(opvet_cli STATIC common_flags.cpp flags.cpp shard_variables.cpp stop_signals.cpp
+                             stray_argument.cpp)
 target_link_libraries(opvet_cli PUBLIC opvet_check_run CLI11::CLI11)
 
 # Commands register themselves, so a new one is one new file.

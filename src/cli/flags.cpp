@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/stray_argument.h"
 #include "report/escape.h"
 
 namespace opvet {
@@ -27,8 +28,10 @@ Flag Flag::split_at_commas() const { return Flag(option_->delimiter(',')); }
 Flag Flag::required() const { return Flag(option_->required()); }
 
 Flag Flag::not_empty() const {
-  return Flag(option_->check(
-      [](const std::string& value) { return value.empty() ? "the value is empty" : ""; }));
+  return Flag(option_->check([](const std::string& value) {
+    if (value.starts_with("--")) return "the value is missing";
+    return value.empty() ? "the value is empty" : "";
+  }));
 }
 
 Flag Group::call(const char* flag, const char* type, const char* help,
@@ -82,9 +85,9 @@ std::string verdict_flags(const CLI::App& given) {
   return command;
 }
 
-std::string rerun_command(const char* program, const CLI::App& given) {
+std::string rerun_command(const char* program, const std::string& command, const CLI::App& given) {
   const char* wrapper = std::getenv("OPVET_COMMAND");
-  return shell_quoted(wrapper ? wrapper : program) + " " + given.get_name() + verdict_flags(given);
+  return shell_quoted(wrapper ? wrapper : program) + " " + command + verdict_flags(given);
 }
 
 std::vector<std::string> take_declared_flags(const CLI::App& app, int& argc, char** argv) {
@@ -107,8 +110,7 @@ std::vector<std::string> take_declared_flags(const CLI::App& app, int& argc, cha
   return taken;
 }
 
-bool parse_flags(CLI::App& app, int argc, char** argv) {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
+bool parse_flags(CLI::App& app, std::vector<std::string> arguments) {
   for (std::string& argument : arguments) argument = dashed(argument);
   std::ranges::reverse(arguments);  // CLI11 takes them last first.
   try {
@@ -116,8 +118,13 @@ bool parse_flags(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::Success& answered) {
     app.exit(answered);
     return false;
+  } catch (const CLI::ExtrasError&) {
+    fail("{}", explain_stray_argument(app));
   } catch (const CLI::ParseError& error) {
-    fail("{}; see --help", error.what());
+    const std::string_view cause = error.what();
+    const size_t repeated = cause.find(": At Most");
+    require(repeated == cause.npos, "{} may be given only once", cause.substr(0, repeated));
+    fail("{}; see --help", cause);
   }
   return true;
 }

@@ -40,7 +40,8 @@ class Flag {
   Flag repeatable() const;
   Flag split_at_commas() const;
   Flag required() const;
-  // An unset shell variable must not quietly select the default subject, or every case.
+  // An unset shell variable must not quietly select the default subject or every case, nor make
+  // the next flag the value.
   Flag not_empty() const;
 
  private:
@@ -85,11 +86,11 @@ std::string verdict_flags(const CLI::App& given);
 // too.
 std::vector<std::string> take_declared_flags(const CLI::App& app, int& argc, char** argv);
 
-// The command again, with only the flags that decide a verdict.
-std::string rerun_command(const char* program, const CLI::App& given);
+// A command of opvet, with only those of the flags that decide a verdict.
+std::string rerun_command(const char* program, const std::string& command, const CLI::App& given);
 
 // Takes dashes for the underscores in flags' names. False once --help or --version has been
 // answered. Throws Error for a bad flag.
-bool parse_flags(CLI::App& app, int argc, char** argv);
+bool parse_flags(CLI::App& app, std::vector<std::string> arguments);
 
 }  // namespace opvet

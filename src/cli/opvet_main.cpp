@@ -47,7 +47,12 @@ int run(int argc, char** argv) {
     commands.push_back(entry.make(*app.add_subcommand(entry.name, entry.help)));
     names.emplace_back(entry.name);
   }
-  if (!parse_flags(app, argc, argv)) return kExitPassed;
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  if (!parse_flags(app, std::move(arguments))) return kExitPassed;
   for (size_t i = 0; i < commands.size(); ++i) {
     const CLI::App& given = *app.get_subcommand(static_cast<int>(i));
     if (given) return commands[i]->run(argv[0], given);

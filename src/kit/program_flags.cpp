@@ -42,9 +42,7 @@ std::shared_ptr<CLI::App> declare_flags(ProgramFlags& flags) {
 ProgramFlags parse(std::vector<std::string> words) {
   ProgramFlags flags;
   const std::shared_ptr<CLI::App> app = declare_flags(flags);
-  std::vector<char*> argv = {nullptr};
-  for (std::string& word : words) argv.push_back(word.data());
-  parse_flags(*app, static_cast<int>(argv.size()), argv.data());
+  parse_flags(*app, std::move(words));
   flags.rerun_command = "opvet check" + verdict_flags(*app);
 
   const SubjectFlags& subject = flags.subject;

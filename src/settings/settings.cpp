@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "graph/error.h"
+#include "graph/spelling.h"
 #include "settings/layout.h"
 #include "settings/text_file.h"
 
 namespace opvet {
 namespace {
 
+constexpr int kGpuKind = 2;
 constexpr int kXnnpackKind = 4;
 constexpr int kXnnpackForceFp16 = 4;
 constexpr int kGpuGoalAuto = 0;
@@ -87,12 +89,36 @@ bool allows_fp16(const Section& settings) {
          });
 }
 
+// The parser's "LINE: COLUMN: error: CAUSE", with the nearest name if the cause is an unknown one.
+std::string parse_failure(const flatbuffers::Parser& parser) {
+  const std::string& error = parser.error_;
+  const std::string_view place = std::string_view(error).substr(0, error.find(':'));
+  constexpr std::string_view kLabel = "error: ";
+  const size_t label = error.find(kLabel);
+  const std::string cause = error.substr(label == error.npos ? 0 : label + kLabel.size());
+  std::vector<std::string> names;
+  if (cause.starts_with("unknown field")) {
+    for (const auto* table : parser.structs_.vec) {
+      for (const auto* field : table->fields.vec) names.push_back(field->name);
+    }
+  } else if (cause.starts_with("unknown enum value")) {
+    for (const auto* choices : parser.enums_.vec) {
+      for (const auto* choice : choices->Vals()) names.push_back(choice->name);
+    }
+  }
+  const std::string given = cause.substr(cause.rfind(' ') + 1);
+  const bool misplaced = std::ranges::count(names, given) != 0;
+  return fmt::format("line {}: {}{}", place, cause,
+                     misplaced ? "; it belongs in another section" : did_you_mean(given, names));
+}
+
 }  // namespace
 
 SubjectSpec parse_settings(const std::string& json, const std::string& name) {
   flatbuffers::Parser parser;
-  const bool parsed = parser.Parse(kSettingsLayout) && parser.ParseJson(json.c_str());
-  require(parsed, "{} is not TFLiteSettings JSON: line {}", name, parser.error_);
+  if (!parser.Parse(kSettingsLayout) || !parser.ParseJson(json.c_str())) {
+    fail("{} is not TFLiteSettings JSON: {}", name, parse_failure(parser));
+  }
   const uint8_t* buffer = parser.builder_.GetBufferPointer();
   const Section settings(parser.root_struct_def_, flatbuffers::GetRoot<flatbuffers::Table>(buffer));
   refuse_caches(settings, name);
@@ -105,10 +131,14 @@ SubjectSpec parse_settings(const std::string& json, const std::string& name) {
     if (allows_fp16(settings)) spec.precision = Precision::fp16;
     return spec;
   }
-  require(settings.scalar<int>("delegate") == kXnnpackKind,
-          "{} names no delegate; set stable_delegate_loader_settings.delegate_path to its library",
-          name);
+  const int kind = settings.scalar<int>("delegate");
+  require(kind == kXnnpackKind,
+          "{} names no library; set stable_delegate_loader_settings.delegate_path{}", name,
+          kind == kGpuKind ? ", or give --subject gpu for LiteRT's own GPU accelerator" : "");
   const Section xnnpack = settings.section("xnnpack_settings");
+  require(xnnpack.scalar<int>("runtime_flags") == 0,
+          "{}: xnnpack_settings.runtime_flags cannot be passed to the runtime's XNNPACK; remove it",
+          name);
   spec.kind = SubjectKind::xnnpack;
   spec.threads = std::max(1, xnnpack.scalar<int>("num_threads"));
   spec.xnnpack_flags = xnnpack.scalar<uint32_t>("flags");

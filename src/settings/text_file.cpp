@@ -20,7 +20,7 @@ std::string read_text_file(const std::string& path, size_t limit_mib) {
             limit_mib);
   }
   require(file.eof(), "cannot read {}: {}", path, std::strerror(errno));
-  require(text.find('\0') == std::string::npos, "{} is binary or UTF-16; save it as UTF-8 text",
+  require(text.find('\0') == std::string::npos, "{} is not UTF-8 text: it is binary, or UTF-16",
           path);
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());

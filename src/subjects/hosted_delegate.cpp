@@ -44,11 +44,7 @@ HostedDelegate::HostedDelegate(const SubjectSpec& spec) {
 }
 
 void HostedDelegate::open_stable(const SubjectSpec& spec) {
-  require(library_->has(tflite::kStableDelegateSymbol) ||
-              !library_->has(tflite::kCreateExternalDelegateSymbol),
-          "{} is an external delegate, not a stable one: name it with --external_delegate_path",
-          library_->path());
-  const tflite::StableDelegate* stable = (*library_)[tflite::kStableDelegateSymbol];
+  const tflite::StableDelegate* stable = library_->entry_point(tflite::kStableDelegateSymbol);
   // The ABI is versioned semantically: only the first number breaks it.
   const std::string_view abi = or_empty(stable->abi_version);
   require(abi.starts_with(std::string_view(tflite::kStableAbiVersion, 2)),
@@ -68,12 +64,8 @@ void HostedDelegate::open_stable(const SubjectSpec& spec) {
 }
 
 void HostedDelegate::open_external(const SubjectSpec& spec) {
-  require(library_->has(tflite::kCreateExternalDelegateSymbol) ||
-              !library_->has(tflite::kStableDelegateSymbol),
-          "{} is a stable delegate, not an external one: name it in a "
-          "--stable_delegate_settings_file",
-          library_->path());
-  const tflite::CreateExternalDelegate create = (*library_)[tflite::kCreateExternalDelegateSymbol];
+  const tflite::CreateExternalDelegate create =
+      library_->entry_point(tflite::kCreateExternalDelegateSymbol);
   destroy_ = (*library_)[tflite::kDestroyExternalDelegateSymbol];
   name_ = library_->path().substr(library_->path().rfind('/') + 1);
   create_ = [create, options = spec.options] {

@@ -28,7 +28,7 @@ class HostedDelegate {
   void open_stable(const SubjectSpec& spec);
   void open_external(const SubjectSpec& spec);
 
-  std::optional<SharedLibrary> library_;  // First, so that it goes last.
+  std::optional<SharedLibrary> library_;
   std::string name_;
   std::string version_;
   int64_t flags_ = 0;

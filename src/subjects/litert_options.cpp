@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "graph/error.h"
+#include "subjects/shared_library.h"
 
 namespace opvet {
 namespace {
@@ -17,18 +18,26 @@ int gpu_precision(Precision precision) {
   return precision == Precision::fp32 ? 2 : 3;
 }
 
-// What follows `prefix` in the name of a library in `folder` or below, where LiteRT looks too.
-std::string find_library(const std::string& folder, std::string_view prefix, const char* flag) {
+// What follows `prefix` in the name of a library in `folder` or below, where LiteRT looks too. Like
+// LiteRT, it passes over one that does not load.
+std::string load_library(const std::string& folder, std::string_view prefix, const char* flag,
+                         SharedLibrary::Use use) {
   require(!folder.empty(), "the npu subject needs {}: the folder of the vendor's {}*.so", flag,
           prefix);
+  std::string refusal;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator entry(folder, error), end; entry != end;
        entry.increment(error)) {
     const std::string name = entry->path().stem();
-    if (name.starts_with(prefix) && entry->path().extension() == ".so") {
+    if (!name.starts_with(prefix) || entry->path().extension() != ".so") continue;
+    try {
+      const SharedLibrary loaded(entry->path(), use);
       return name.substr(prefix.size());
+    } catch (const Error& failure) {
+      refusal = failure.what();
     }
   }
+  require(refusal.empty(), "{}", refusal);
   fail("{} {} holds no {}*.so{}", flag, folder, prefix, error ? ": " + error.message() : "");
 }
 
@@ -60,9 +69,11 @@ std::map<std::string, std::string> litert_options(const SubjectSpec& spec, int t
   return texts;
 }
 
-std::string find_npu_vendor(const SubjectSpec& spec) {
-  find_library(spec.plugin_dir, "libLiteRtCompilerPlugin", "--plugin_dir");
-  std::string vendor = find_library(spec.dispatch_dir, "libLiteRtDispatch", "--dispatch_dir");
+std::string load_npu_libraries(const SubjectSpec& spec) {
+  load_library(spec.plugin_dir, "libLiteRtCompilerPlugin", "--plugin_dir",
+               SharedLibrary::kNpuCompiler);
+  std::string vendor = load_library(spec.dispatch_dir, "libLiteRtDispatch", "--dispatch_dir",
+                                    SharedLibrary::kNpuDispatch);
   return vendor.erase(0, vendor.find_first_not_of('_'));
 }
 

@@ -235,7 +235,7 @@ class LiteRtSubject final : public TfliteSubject {
       : TfliteSubject(spec), api_{runtime} {
     info_.runtime = "LiteRT";
     info_.runtime_version = wheel_version(runtime_folder_);
-    if (spec.kind == SubjectKind::npu) info_.backend = find_npu_vendor(spec);
+    if (spec.kind == SubjectKind::npu) info_.backend = load_npu_libraries(spec);
     options_for(spec.threads, false, false);
     create_environment();
     if (spec.kind == SubjectKind::gpu || spec.kind == SubjectKind::npu) identify_accelerator();
@@ -330,7 +330,7 @@ class LiteRtSubject final : public TfliteSubject {
   }
 
   litert::Api api_;
-  std::string runtime_folder_ = folder_of(spec_.runtime);
+  std::string runtime_folder_ = folder_of(api_.library.path());
   Handle<litert::Environment> environment_{nullptr, api_.destroy_environment};
   std::map<std::tuple<int, bool, bool>, Handle<litert::Options>> options_;
 };

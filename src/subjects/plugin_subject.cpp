@@ -186,9 +186,7 @@ class PluginSubject final : public Subject {
  public:
   explicit PluginSubject(const SubjectSpec& spec)
       : library_(spec.library, SharedLibrary::kPlugin), threads_(spec.threads) {
-    require(library_.has("opvet_plugin_open"),
-            "{} is not a plug-in: it does not export opvet_plugin_open", spec.library);
-    decltype(&opvet_plugin_open) open = library_["opvet_plugin_open"];
+    decltype(&opvet_plugin_open) open = library_.entry_point(kPluginSymbol);
     const OpvetStatus status = open(OPVET_PLUGIN_ABI_VERSION, &plugin_);
     require(status.code == OPVET_OK, "the plug-in {} does not open: {}", spec.library,
             text_of(status.message));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 
 namespace opvet {
@@ -12,13 +11,14 @@ std::string folder_of(const std::string& path);
 // In place of a path: the running program, with what it links.
 inline constexpr const char* kThisProgram = "this program";
 
-// A library opened with dlopen. Symbols are bound when first called, because delegates are built
-// against functions that some runtimes lack and that they may never need.
+inline constexpr const char* kPluginSymbol = "opvet_plugin_open";
+
+// A library opened with dlopen. None is ever unloaded, as none is by TFLite's own loaders: it may
+// have left threads behind.
 class SharedLibrary {
  public:
-  // A runtime lends its symbols to the delegates opened after it, and is never unloaded. Nor is a
-  // plug-in, whose library may have left threads behind.
-  enum Use : uint8_t { kRuntime, kDelegate, kPlugin };
+  // A runtime lends its symbols to the libraries opened after it.
+  enum Use : uint8_t { kRuntime, kDelegate, kPlugin, kNpuCompiler, kNpuDispatch };
 
   // Throws Error with the loader's reason.
   SharedLibrary(std::string path, Use use);
@@ -36,10 +36,12 @@ class SharedLibrary {
   };
   // Throws Error if it is missing.
   Symbol operator[](const char* name) const;
+  // The same, and the Error names the right flag for a library of another kind.
+  Symbol entry_point(const char* name) const;
 
  private:
   std::string path_;
-  std::shared_ptr<void> handle_;
+  void* handle_ = nullptr;
 };
 
 }  // namespace opvet

@@ -174,6 +174,7 @@ def test_an_interrupt_leaves_no_worker():
         ("--expectations=missing.txt", "missing.txt"),
         ("--op=CONV", "unknown operator"),
         ("--filter=nothing", "no case matches"),
+        ("--gtest_filter=OpTest.Conv2d", "no test matches"),
         ("--unknown", "--unknown"),
     ],
 )

@@ -138,7 +138,7 @@ def test_a_plugin_that_does_not_open_stops_the_run(statement, message):
     ("flags", "message"),
     [
         (["--plugin", "missing.so"], "No such file"),
-        (["--plugin", BUILD / "libsample_delegate.so"], "is not a plug-in"),
+        (["--plugin", BUILD / "libsample_delegate.so"], "is a stable delegate"),
         (["--plugin", "a.so", "--subject", "gpu"], "give only one"),
         (["--plugin", "a.so", "--runtime", "b.so"], "needs no runtime"),
     ],

@@ -1,11 +1,13 @@
 """A run that cannot be made exits with 2 and one message that names the cause."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from driver import BUILD, DEPS, RESULTS, cases, faulty, opvet
 
 OLD_RUNTIME = DEPS / "litert-2.1.5/ai_edge_litert/libLiteRt.so"
+ARM_RUNTIME = DEPS / "litert-aarch64/ai_edge_litert/libLiteRt.so"
 
 
 def assert_refused(arguments, *causes):
@@ -20,7 +22,16 @@ def assert_refused(arguments, *causes):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--bogus"], "--bogus"),
+        (["--bogus"], "unknown flag --bogus; see --help"),
+        (["--external_delegat_path", "x"], "did you mean --external-delegate-path?"),
+        (["--write_expectations=x"], "must follow a command that takes it: report"),
+        (["net.tflite"], "`opvet model`"),
+        (["--case", "ABS f32", "in=3"], "unexpected 'in=3': quote"),
+        (["--junit", "--support"], "--junit: the value is missing"),
+        (["--subject", "gpu", "--subject", "npu"], "--subject may be given only once"),
+        (["--op", "conv2d"], "did you mean CONV_2D?"),
+        (["--external_delegate_path", BUILD / "librelu_plugin.so"], "name it with --plugin"),
+        (["--runtime", ARM_RUNTIME], "is not built for"),
         (["--subject", "toaster"], "toaster"),
         (["--subject", "gpu", *faulty()], "only one"),
         (["--external_delegate_path", ""], "empty"),
@@ -65,6 +76,11 @@ def test_bad_flags(arguments, cause):
     ("text", "cause"),
     [
         ("{", "s.json"),
+        ("{\nstableDelegateLoaderSettings: {}}", "did you mean stable_delegate_loader_settings?"),
+        ("{delegate_path: 'x.so'}", "line 1: unknown field: delegate_path; it belongs in another"),
+        ("{delegate: 'xnnpack'}", "did you mean XNNPACK?"),
+        ("{delegate: 'GPU'}", "--subject gpu"),
+        ("{delegate: 'XNNPACK', xnnpack_settings: {runtime_flags: 1}}", "runtime_flags"),
         ("{gpu_settings: {model_token: 'a'}}", "model_token"),
         (
             "{stable_delegate_loader_settings: {delegate_path: 'libm.so.6'}}",
@@ -105,4 +121,22 @@ def test_no_file_is_lost_to_a_run_that_does_not_start():
 
 def test_a_command_is_needed():
     assert_refused([], "name a command")
-    assert_refused(["chek"], "chek")
+    assert_refused(["chek"], "unknown command 'chek'")
+    assert_refused(["--subject", "gpu", "check"], "must follow a command")
+    assert "--resume" in opvet("help", "check").stdout
+
+
+def test_an_npu_library_that_does_not_load_is_not_found():
+    for name in ("CompilerPlugin", "Dispatch"):
+        Path(f"libLiteRt{name}_Vendor.so").write_text("text")
+    npu = ["--subject", "npu", "--plugin_dir", ".", "--dispatch_dir", "."]
+    assert_refused(["check", *cases("EXP"), *npu], "cannot load the compiler plug-in")
+    shutil.copy(BUILD / "librelu_plugin.so", "libLiteRtCompilerPlugin_Other.so")
+    assert_refused(["check", *cases("EXP"), *npu], "cannot load the dispatch library")
+
+
+def test_only_a_library_that_is_named_comes_from_the_working_directory():
+    Path("libstdc++.so.6").write_text("a board's")
+    shutil.copy(BUILD / "libsample_delegate.so", "libmine.so")
+    run = opvet("check", "--external_delegate_path", "libmine.so", *cases("RELU"))
+    assert (run.status, run.verdicts) == (0, {"pass": 1})

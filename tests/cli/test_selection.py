@@ -82,6 +82,7 @@ def test_accelerators_work_without_hardware(subject, backend):
 def test_list_shows_types_and_parameters():
     run = opvet("list", "--op", "CONV_2D")
     assert re.search(r"^CONV_2D +\d+ .*f32.* pad=", run.stdout, re.MULTILINE)
+    assert run.stdout.endswith("\n1 operator\n")
 
 
 def test_doctor_finds_the_subjects_or_names_the_cause():

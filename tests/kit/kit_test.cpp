@@ -302,5 +302,10 @@ TEST_F(Kit, BuilderRefusesPartsThatDoNotFit) {
       "takes 8 bytes, but its data has 4");
 }
 
+TEST_F(Kit, TakesTheOpaqueTypeOfADelegate) {
+  auto* opaque = reinterpret_cast<TfLiteOpaqueDelegateStruct*>(xnnpack());
+  EXPECT_EQ(OpTester("ABS f32 in=3").Check(opaque).verdict, "pass");
+}
+
 }  // namespace
 }  // namespace opvet

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <cstdlib>
 
 #include "subjects/support/sample_jobs.h"
@@ -29,6 +31,12 @@ TEST(StableDelegate, IsToldItsFolder) {
   const char* folder = std::getenv("TFLITE_STABLE_DELEGATE_LIBRARY_PATH");
   ASSERT_NE(folder, nullptr);
   EXPECT_EQ(std::string(folder) + "/", built(""));
+}
+
+TEST(StableDelegate, IsNeverUnloaded) {
+  const SubjectSpec subject = stable("libfaulty_delegate_empty.so");
+  EXPECT_ANY_THROW(make_local_executor(subject)->info());
+  EXPECT_NE(dlopen(subject.library.c_str(), RTLD_LAZY | RTLD_NOLOAD), nullptr);
 }
 
 TEST(StableDelegate, IsRefusedWithTheCause) {

@@ -36,7 +36,7 @@ struct OneSubject {
 
   SubjectFlags flags;
   bool require_full_delegation = false;
-  CLI::App app{"", "bench"};
+  CLI::App app;
 };
 
 using Given = std::map<std::string, std::vector<std::string>>;  // Values by flag.
@@ -69,22 +69,18 @@ Given with_common(Given own, const Given& common) {
 
 void add_subject(const char* program, const Given& given, BenchOptions& options) {
   OneSubject one;
-  std::vector<std::string> last_first;
+  std::vector<std::string> arguments;
   for (const auto& [flag, values] : given) {
     for (const std::string& value : values) {
       if (one.app.get_option(flag)->get_items_expected_max() == 0) {
-        last_first.insert(last_first.begin(), fmt::format("{}={}", flag, value));
+        arguments.push_back(fmt::format("{}={}", flag, value));
       } else {
-        last_first.insert(last_first.begin(), {value, flag});
+        arguments.insert(arguments.end(), {flag, value});
       }
     }
   }
-  try {
-    one.app.parse(std::move(last_first));
-  } catch (const CLI::ParseError& error) {
-    fail("{}; see --help", error.what());
-  }
-  options.subjects.push_back({one.flags, rerun_command(program, one.app)});
+  parse_flags(one.app, std::move(arguments));
+  options.subjects.push_back({one.flags, rerun_command(program, "bench", one.app)});
   options.require_full_delegation |= one.require_full_delegation;
 }
 

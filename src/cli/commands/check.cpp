@@ -26,7 +26,7 @@ class Check : public Command {
 
   int run(const char* program, const CLI::App& given) override {
     read_shard_variables(selection_);
-    options_.rerun_command = rerun_command(program, given);
+    options_.rerun_command = rerun_command(program, "check", given);
     return run_and_report(reports_, options_.out, [&] {
       return check_command(subject_, selection_, options_, catch_stop_signals());
     });

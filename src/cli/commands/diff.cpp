@@ -8,8 +8,8 @@ class Diff : public Command {
  public:
   explicit Diff(CLI::App& command) {
     Group group(command, "Options");
-    group.text("old", "DIR", options_.old_path, "A run, or a folder of its shards").required();
-    group.text("new", "DIR", options_.new_path, "The run to compare with it").required();
+    group.text("OLD", "", options_.old_path, "A run, or a folder of its shards").required();
+    group.text("NEW", "", options_.new_path, "The run to compare with it").required();
     group.number("--margin", "PERCENT", options_.margin_percent, 0.0, 1000.0,
                  "Smaller differences in time count as none (default 5)");
     group.toggle("--all", options_.all, "List every case that changed");

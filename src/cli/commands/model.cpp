@@ -34,12 +34,8 @@ class ModelCheck : public Command {
 
   int run(const char* program, const CLI::App& given) override {
     options_.shrink = !no_shrink_;
-    options_.model_command = rerun_command(program, given);
-
-    options_.check_command = options_.model_command;
-    const size_t name_end = options_.model_command.size() - verdict_flags(given).size();
-    const size_t name_size = std::string_view("model").size();
-    options_.check_command.replace(name_end - name_size, name_size, "check");
+    options_.model_command = rerun_command(program, "model", given);
+    options_.check_command = rerun_command(program, "check", given);
     return run_and_report(reports_, options_.out,
                           [&] { return model_command(subject_, options_, catch_stop_signals()); });
   }

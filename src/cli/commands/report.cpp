@@ -10,7 +10,7 @@ class Report : public Command {
  public:
   explicit Report(CLI::App& command) {
     Group(command, "Options")
-        .list("results", "DIR", options_.paths, "A run's folder, or one for each of its shards")
+        .list("DIR", "", options_.paths, "A run's folder, or one for each of its shards")
         .required();
     add_gate_flags(command, options_.gate);
     Group(command, "Expectations")

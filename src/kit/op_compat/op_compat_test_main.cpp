@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 
 #include "check/exit_status.h"
@@ -69,7 +70,10 @@ class Program : public testing::EmptyTestEventListener {
         if (test->should_run()) chosen.push_back(group_of_.at(test));
       }
     }
-    if (chosen.empty()) return;
+    if (chosen.empty()) {
+      if (std::getenv("GTEST_TOTAL_SHARDS") != nullptr || groups_.empty()) return;
+      std::exit(refuse("no test matches --gtest_filter; they have names such as CONV_2D.f32"));
+    }
     must_accept_ = !narrows(selection_) && chosen.size() == groups_.size();
     // GoogleTest has no way to give up here, and its XML would call tests that never ran passed.
     try {
@@ -166,7 +170,7 @@ int run(int argc, char** argv) {
   add_selection_flags(*app, selection);
   add_worker_flags(*app, options);
   add_gate_flags(*app, options.gate);
-  if (!parse_flags(*app, argc, argv)) return kExitPassed;
+  if (!parse_flags(*app, {argv + 1, argv + argc})) return kExitPassed;
   options.rerun_command = shell_quoted(argv[0]) + verdict_flags(*app);
 
   auto* program = new Program(flags, selection, std::move(options));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "graph/error.h"
+#include "graph/spelling.h"
 #include "graph/text.h"
 
 namespace opvet {
@@ -56,7 +57,11 @@ const Operator& operator_named(std::string_view name) {
   for (const Operator* op : all_operators()) {
     if (equal_ignoring_case(op->name, name)) return *op;
   }
-  fail("unknown operator '{}'; `opvet list` shows the known ones", name);
+  std::vector<std::string> names;
+  for (const Operator* op : all_operators()) names.emplace_back(op->name);
+  const std::string question = did_you_mean(name, names);
+  fail("unknown operator '{}'{}", name,
+       question.empty() ? "; `opvet list` shows the known ones" : question);
 }
 
 const Operator* operator_with_code(int code) {
