@@ -85,12 +85,7 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
   const ContestRules rules = rules_of(options, choices);
   ModelEvents model;
   if (has_model) {
-    try {
-      model = model_events(options, choices);
-    } catch (const Interrupted&) {
-      fmt::print(stderr, "opvet: interrupted\n");
-      return kExitFailed;
-    }
+    model = model_events(options, choices);
     std::ranges::copy(model.layers.lines(), std::back_inserter(selection.lines));
     suite = Suite(selection);
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "bench/exports.h"
 #include "bench/table.h"
@@ -111,7 +110,7 @@ int BenchReporter::finish(const RunEnd& end) {
                               results_.path())));
 
   const std::string problem = problem_of(end);
-  if (!problem.empty()) fmt::print(stderr, "opvet: {}\n", printable(problem));
+  if (!problem.empty()) print_notice(problem);
   results_.end(ending_of(end, problem));
   if (end.kind == RunEnd::kBroken) return kExitCouldNotRun;
   const bool failed = std::ranges::any_of(tallies_, &Tally::failed);

@@ -1,11 +1,10 @@
 #include "html/report_files.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "html/html_report.h"
 #include "report/escape.h"
+#include "report/terminal.h"
 #include "support/support_text.h"
 
 namespace opvet {
@@ -37,15 +36,15 @@ void ReportFiles::write(const std::vector<std::string>& paths) {
     if (html_) page.add(result);
   });
   const std::vector<SupportTable> tables = survey.tables();
-  if (support_) fmt::print("\n{}", support_text(tables));
+  if (support_) print("\n" + support_text(tables));
   if (markdown_) {
     markdown_->file.clear();
     markdown_->file.append(support_markdown(run, tables));
-    fmt::print("Support table: {}\n", printable(markdown_->file.path()));
+    print("Support table: " + printable(markdown_->file.path()) + "\n");
   }
   if (html_) {
     page.write(html_->file, run, tables);
-    fmt::print("Report: {}\n", printable(html_->file.path()));
+    print("Report: " + printable(html_->file.path()) + "\n");
   }
 }
 

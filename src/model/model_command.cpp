@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdio>
 
 #include "check/exit_status.h"
 #include "check/results_header.h"
@@ -133,7 +132,7 @@ class ModelRun {
                         format_duration(ending_.seconds), printable(results_->path())));
     }
     if (junit_) junit_->end(ending_.seconds, ending_.problem);
-    if (!ending_.problem.empty()) print("opvet: " + printable(ending_.problem) + "\n", stderr);
+    if (!ending_.problem.empty()) print_notice(ending_.problem);
   }
 
   Clock::time_point started_ = Clock::now();

@@ -12,6 +12,7 @@
 #include "report/escape.h"
 #include "report/failure_text.h"
 #include "report/stored_run.h"
+#include "report/terminal.h"
 #include "report/text_table.h"
 #include "report/verdict_names.h"
 #include "review/change.h"
@@ -193,11 +194,8 @@ class Differ {
     if (!difference.empty()) fmt::print("In the new run, {}.\n", printable(difference));
 
     std::fflush(stdout);
-    for (const StoredRun* run : {&old_, &new_}) {
-      for (const std::string& problem : run->problems()) {
-        fmt::print(stderr, "opvet: {}\n", printable(problem));
-      }
-    }
+    std::ranges::for_each(old_.problems(), print_notice);
+    std::ranges::for_each(new_.problems(), print_notice);
     const bool newly_broken = !new_.sums().problem.empty() && old_.sums().problem.empty();
     return worse != 0 || newly_broken ? kExitFailed : kExitPassed;
   }

@@ -13,6 +13,7 @@
 #include "report/junit_file.h"
 #include "report/stored_run.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "report/text_table.h"
 
 namespace opvet {
@@ -40,8 +41,7 @@ class Review {
     if (tally_.accepted_nothing()) problems.emplace_back("the subject accepted none of the cases");
     print_summary();
     std::fflush(stdout);
-    for (const std::string& problem : problems)
-      fmt::print(stderr, "opvet: {}\n", printable(problem));
+    std::ranges::for_each(problems, print_notice);
     if (junit_) junit_->end(run_.sums().seconds, fmt::format("{}", fmt::join(problems, "; ")));
     return problems.empty() && tally_.failed() == 0 ? kExitPassed : kExitFailed;
   }
