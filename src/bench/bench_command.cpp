@@ -5,7 +5,7 @@
 #include "bench/bench_reporter.h"
 #include "bench/model_events.h"
 #include "bench/suites.h"
-#include "check/exit_status.h"
+#include "cases/suite.h"
 #include "graph/error.h"
 #include "worker/posix.h"
 
@@ -39,10 +39,9 @@ ContestRules rules_of(const BenchOptions& options, const std::vector<SubjectChoi
 }
 
 // What a contest has settled is reported even if the run cannot go on.
-std::vector<std::optional<BenchResult>> hold_contest(Contenders& contenders, const Event& event,
-                                                     const std::vector<NodePlace>& model_nodes,
-                                                     const ContestRules& rules,
-                                                     BenchReporter& reporter) {
+void hold_contest(Contenders& contenders, const Event& event,
+                  const std::vector<NodePlace>& model_nodes, const ContestRules& rules,
+                  BenchReporter& reporter) {
   Contest contest(contenders, event, rules);
   const auto report = [&] {
     auto rows = contest.results();
@@ -50,7 +49,6 @@ std::vector<std::optional<BenchResult>> hold_contest(Contenders& contenders, con
       if (row) row->model_nodes = model_nodes;
     }
     reporter.add(rows);
-    return rows;
   };
   try {
     contest.run();
@@ -58,7 +56,7 @@ std::vector<std::optional<BenchResult>> hold_contest(Contenders& contenders, con
     report();
     throw;
   }
-  return report();
+  report();
 }
 
 }  // namespace
@@ -93,7 +91,7 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
 
   Contenders contenders;
   for (SubjectChoice& choice : choices) {
-    Contender& contender = contenders.emplace_back(std::move(choice), suite, options.recover, stop);
+    Contender& contender = contenders.emplace_back(std::move(choice), options.recover);
     if (rules.one_worker_at_a_time) contender.close();
   }
   give_labels(contenders);
@@ -108,11 +106,9 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
       if (done < model.events.size()) {
         hold_contest(contenders, std::exchange(model.events[done], {}), {}, rules, reporter);
       } else {
-        const size_t slot = done - model.events.size();
-        const Case test_case = *suite.at(slot);
-        const auto rows = hold_contest(contenders, event_of(test_case, contenders),
-                                       model.layers.nodes_of(test_case.line), rules, reporter);
-        for (size_t i = 0; i < rows.size(); ++i) contenders[i].record(slot, rows[i]->result);
+        const Case test_case = *suite.at(done - model.events.size());
+        hold_contest(contenders, event_of(test_case, contenders),
+                     model.layers.nodes_of(test_case.line), rules, reporter);
       }
       ++done;
       if (options.time_budget_seconds > 0 && seconds() >= options.time_budget_seconds) break;
@@ -120,9 +116,6 @@ int bench_command(Selection selection, const BenchOptions& options, std::atomic<
     std::ranges::for_each(contenders, &Contender::close);
   } catch (const Interrupted&) {
     end.kind = RunEnd::kInterrupted;
-    for (const Contender& contender : contenders) {
-      if (contender.end().kind == RunEnd::kBroken) end = contender.end();
-    }
   } catch (const Error& error) {
     end = {.kind = RunEnd::kBroken, .cause = error.what()};
   }

@@ -29,9 +29,9 @@ JsonObject header_of(const Contenders& contenders, const Selection& selection,
   for (const Contender& contender : contenders) {
     JsonObject& json = subjects.emplace_back();
     json.add("label", contender.label).add_unless_empty("emulated", contender.emulated());
-    add_subject(json, contender.choice(), contender.info());
+    add_subject(json, contender.choice, contender.info);
   }
-  return results_header(contenders[0].choice(), contenders[0].info(), selection, "bench")
+  return results_header(contenders[0].choice, contenders[0].info, selection, "bench")
       .add("subjects", subjects)
       .add("sampling", JsonObject()
                            .add("confidence", 1 - kMissRate)
@@ -64,8 +64,8 @@ BenchReporter::BenchReporter(const Contenders& contenders, const Selection& sele
     label_width_ = std::max(label_width_, printable(contender.label).size());
     const std::string emulated = contender.emulated();
     print(printable(fmt::format(
-        "{}: {}, {}{}\n", contender.label, describe(contender.info()),
-        name_of(contender.choice().profile.precision),
+        "{}: {}, {}{}\n", contender.label, describe(contender.info),
+        name_of(contender.choice.profile.precision),
         emulated.empty() ? "" : "; emulated by " + emulated + ", so its times are no device's")));
   }
   if (rules.one_worker_at_a_time)
@@ -123,8 +123,8 @@ std::string BenchReporter::problem_of(const RunEnd& end) const {
   if (end.kind == RunEnd::kInterrupted) return "interrupted";
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const std::string& label = contenders_[i].label;
-    if (const RunEnd own = contenders_[i].end(); own.incidents != 0) {
-      return fmt::format("{} failed outside any case: {}", label, own.first_incident);
+    if (const std::string& incident = contenders_[i].first_incident; !incident.empty()) {
+      return fmt::format("{} failed outside any case: {}", label, incident);
     }
     if (tallies_[i].accepted_nothing()) return label + " accepted none of the cases";
   }

@@ -2,6 +2,7 @@
 
 #include "bench/bench_command.h"
 #include "bench/contest.h"
+#include "check/run.h"
 #include "report/results_file.h"
 #include "report/tally.h"
 

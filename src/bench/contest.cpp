@@ -15,9 +15,13 @@ Contest::Contest(Contenders& contenders, const Event& event, const ContestRules&
 
 void Contest::run() {
   for (size_t index = 0; index < entrants_.size(); ++index) {
+    Contender& contender = contenders_[index];
+    contender.backend.begin_case(event_.line);
     entrants_[index].qualify();
-    contenders_[index].close();
-    if (entrants_[index].is_in()) qualified_.push_back(index);
+    contender.close();
+    if (!entrants_[index].is_in()) continue;
+    qualified_.push_back(index);
+    if (event_.is_case) contender.backend.offer_canary(*entrants_[index].result());
   }
   if (qualified_.empty()) return;
   // When they take turns, every sample already comes from a process of its own.
@@ -59,11 +63,11 @@ std::vector<std::optional<BenchResult>> Contest::results() const {
     const Entrant& entrant = entrants_[index];
     if (!entrant.result() || (entrant.is_in() && !standings_)) continue;
     const Contender& contender = contenders_[index];
-    BenchResult& result = results[index].emplace(BenchResult{
-        .result = *entrant.result(),
-        .subject = contender.label,
-        .threads = event_.threads != 0 ? event_.threads : contender.choice().spec.threads,
-        .emulated = contender.emulated()});
+    BenchResult& result = results[index].emplace(
+        BenchResult{.result = *entrant.result(),
+                    .subject = contender.label,
+                    .threads = event_.threads != 0 ? event_.threads : contender.choice.spec.threads,
+                    .emulated = contender.emulated()});
     if (!entrant.is_in()) continue;
 
     Standing standing = *(*standings_)[std::ranges::find(qualified_, index) - qualified_.begin()];

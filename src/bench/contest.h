@@ -15,7 +15,7 @@ class Contest {
  public:
   Contest(Contenders& contenders, const Event& event, const ContestRules& rules);
 
-  // Throws as a Contender does.
+  // Throws as a Backend does.
   void run();
 
   // In the contenders' order. If run() threw, only those that had already been put out.

@@ -33,11 +33,12 @@ Entrant::Entrant(Contender& contender, const Task& task)
 void Entrant::qualify() {
   if (task_.settled) return;
   outline_ = outline_of(*task_.job);
-  Outcome outcome = contender_.run(*task_.job);
+  Backend& backend = contender_.backend;
+  Outcome outcome = backend.run(*task_.job);
   result_ = task_.judge(outcome);
   if (is_in()) verified_ = std::move(outcome.invocations.front());
-  if (is_failure(result_->verdict) && task_.trial)
-    result_ = contender_.confirm(*task_.trial, *result_);
+  result_ = backend.confirm(*result_, [&] { return task_.judge(backend.run(*task_.job)); });
+  backend.require_not_wedged();  // Other subjects may share the device.
 }
 
 void Entrant::begin() {
@@ -81,7 +82,7 @@ void Entrant::tear_down() {
 std::optional<Batch> Entrant::time(Job& job, Timing timing) {
   if (!is_in()) return std::nullopt;
   job.timing = timing;
-  const Outcome outcome = contender_.run(job);
+  const Outcome outcome = contender_.backend.run(job);
   const Batch batch{timing.runs, outcome.measured};
   const auto is_verified = [&](const Invocation& invocation) { return invocation == verified_; };
   if (outcome.status == Outcome::kRan && std::ranges::all_of(outcome.invocations, is_verified)) {
@@ -92,9 +93,8 @@ std::optional<Batch> Entrant::time(Job& job, Timing timing) {
 
   result.reason += ", while it was being timed";
   result_ = std::move(result);
-  // Only for the device's sake: three invocations say nothing of a fault that took many.
-  if (is_death(result_->verdict) && task_.trial) contender_.confirm(*task_.trial, *result_);
   contender_.close();
+  contender_.backend.require_not_wedged();
   return std::nullopt;
 }
 

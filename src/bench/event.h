@@ -12,13 +12,14 @@ namespace opvet {
 struct Task {
   std::shared_ptr<const Job> job;
   std::function<Result(const Outcome&)> judge;
-  std::shared_ptr<const Trial> trial;  // Of a case, whose failures are confirmed as in `check`.
-  std::optional<Result> settled;       // In place of all those: why there is nothing to time.
+  std::optional<Result> settled;  // In place of those: why there is nothing to time.
 };
 
 // One thing to be timed: a case, or a whole model.
 struct Event {
   std::vector<Task> tasks;  // One for each contender.
+  std::string line;
+  bool is_case = false;  // Its line is a case line.
   Work work;
   int threads = 0;  // 0 leaves each subject's own setting.
 };

@@ -140,7 +140,7 @@ class Planner {
 
   // Without a place among the subjects, it serves only to find the layers.
   void examine_on(const SubjectChoice& choice, std::optional<size_t> place) {
-    Rig rig(choice, options_.max_error);
+    Rig rig(choice, options_.recover, options_.max_error);
     examine(rig, model_, options_.model, inputs_,
             [&](const Specimen& specimen, const SubgraphVerdicts& verdicts) {
               if (!examined_) plan_.layers.add(specimen, verdicts);
@@ -163,8 +163,8 @@ class Planner {
 
  private:
   Event settled(const Result& named, Verdict verdict, std::string reason) const {
-    return {
-        std::vector(subjects_, Task{.settled = with_verdict(named, verdict, std::move(reason))})};
+    const Task task{.settled = with_verdict(named, verdict, std::move(reason))};
+    return {.tasks = std::vector(subjects_, task), .line = named.line};
   }
 
   void add_whole(const Specimen& specimen, const SubgraphVerdicts& verdicts,

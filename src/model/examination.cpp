@@ -1,11 +1,8 @@
 #include "model/examination.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
-#include "check/workload.h"
 #include "model/piece_run.h"
 #include "model/piece_search.h"
 #include "model/whole_run.h"
@@ -33,37 +30,26 @@ std::optional<std::vector<Buffer>> arguments_for(const Graph& callee, const Spec
 }
 
 void name_results(const Specimen& specimen, SubgraphVerdicts& verdicts) {
-  const std::string subgraph = fmt::format("subgraph {}", specimen.number());
   for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
     Result& result = verdicts.nodes[node].result;
     label(result, specimen, {node});
-    result.line = fmt::format("{} node {}", subgraph, node);
+    result.line = specimen.case_of_node(node);
     result.nodes = 1;
     result.delegated_nodes = verdicts.nodes[node].taken;
   }
   for (PieceVerdict& piece : verdicts.pieces) {
     label(piece.result, specimen, piece.nodes);
-    piece.result.line = fmt::format("{} piece {}", subgraph, fmt::join(piece.nodes, "+"));
+    piece.result.line = specimen.case_of_piece(piece.nodes);
   }
   if (!verdicts.whole) return;
   Result& whole = verdicts.whole->result;
   const Graph& graph = specimen.graph();
-  whole.line = subgraph + " whole";
+  whole.line = specimen.case_of_whole();
   whole.op = "MODEL";
   whole.type = graph.inputs.empty() ? "none" : name_of(specimen.tensor(graph.inputs[0]).type);
   whole.nodes = static_cast<int>(verdicts.nodes.size());
   whole.delegated_nodes =
       static_cast<int>(std::ranges::count(verdicts.nodes, true, &NodeVerdict::taken));
-}
-
-// The first thing to run is the whole model. If that wedges the device, only something that has run
-// before it can tell.
-void run_canary(Backend& subject) {
-  for (const char* line :
-       {"ADD f32 a=1x4x4x4 b=1x4x4x4", "CONV_2D i8 in=1x4x4x4 out_c=4 kernel=1x1"}) {
-    if (subject.run(Workload(parse_case(line), false, false).job).status != Outcome::kDeclined)
-      return;
-  }
 }
 
 class Examination {
@@ -101,11 +87,13 @@ class Examination {
     };
     try {
       std::optional<WholeRun> whole;
-      if (is_entry) whole.emplace(rig_, specimen, path_);
+      if (is_entry) whole.emplace(rig_, specimen, path_, verdicts);
       const Survey none;
       walk_nodes(rig_, specimen, whole ? whole->survey() : none, inputs_.seed(), verdicts);
       check_junctions(rig_, specimen, verdicts);
-      if (whole) whole->judge(verdicts);
+      rig_.subject.require_not_wedged();
+      if (whole) whole->judge();
+      rig_.subject.require_not_wedged();
     } catch (const std::exception&) {
       report();
       throw;
@@ -140,7 +128,6 @@ class Examination {
 
 void examine(Rig& rig, const Model& model, const std::string& path, const Inputs& inputs,
              SubgraphVisitor visit) {
-  run_canary(rig.subject);
   Examination(rig, model, path, inputs, visit).run();
 }
 

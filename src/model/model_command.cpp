@@ -29,7 +29,7 @@ class ModelRun {
         stop_(stop),
         model_(read_model_file(options.file)),
         inputs_(model_, options.inputs),
-        rig_(subject, options.max_error) {}
+        rig_(subject, options.recover, options.max_error) {}
 
   int run() {
     try {
@@ -71,6 +71,7 @@ class ModelRun {
     FindingSettings settings =
         finding_settings(rig_.choice, info, options_.out, options_.check_command + again);
     settings.shrink = options_.shrink;
+    settings.recover = options_.recover;
     findings_.emplace(rig_, model_, std::move(settings), options_.model_command + again,
                       options_.keep_weights);
     JsonObject model;
@@ -117,11 +118,13 @@ class ModelRun {
   }
 
   void conclude() {
-    const std::vector<Finding> findings = findings_->conclude(seconds(), stop_);
-    if (findings.empty()) return;
-    print(finding_list(findings, options_.out) + "\n");
-    for (const std::string& remark : findings_->remarks()) print(printable(remark) + "\n");
-    print("\n");
+    const Conclusion conclusion = findings_->conclude(seconds(), stop_);
+    if (!conclusion.findings.empty()) {
+      print(finding_list(conclusion.findings, options_.out) + "\n");
+      for (const std::string& remark : findings_->remarks()) print(printable(remark) + "\n");
+      print("\n");
+    }
+    require(conclusion.problem.empty(), "{}", conclusion.problem);
   }
 
   void end() {

@@ -12,6 +12,7 @@ struct ModelOptions {
   std::string file;
   InputFlags inputs;
   std::optional<double> max_error;
+  std::string recover;
   bool keep_weights = false;
   bool shrink = true;
   bool require_full_delegation = false;

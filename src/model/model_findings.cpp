@@ -89,6 +89,7 @@ bool ModelFindings::hand_over_lines(const Group& group) {
   for (const auto& [line, count] : counts) {
     if (++tried > (verdict == Verdict::hang ? 1 : kMostLinesTried)) break;
     const Trial trial(parse_case(line), rig_.profile(), false);
+    rig_.subject.begin_case(line);
     const Result result = trial.judge(rig_.subject.run(trial.job()));
     if (!is_failure(result.verdict)) continue;
     for (size_t i = 0; i < count; ++i) investigation_.add(result);
@@ -134,6 +135,7 @@ Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
     for (const Graph& graph : model_.subgraphs)
       subgraphs.push_back(keep_weights_ ? graph : synthetic_like(graph));
   }
+  rig.subject.begin_case(real.line);
   Reproducer reproducer;
   Result result;
   for (const auto& [magnitude, after_decoy] : kAttempts) {
@@ -186,27 +188,27 @@ Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
   return finding;
 }
 
-std::vector<Finding> ModelFindings::conclude(double run_seconds, std::atomic<bool>& stop) {
+Conclusion ModelFindings::conclude(double run_seconds, std::atomic<bool>& stop) {
   std::vector<Finding> of_pieces;
   for (const auto& [title, group] : groups_) {
     if (hand_over_lines(group)) {
       remarks_.push_back(title +
                          ": It still fails as a case line, with synthetic weights and inputs.");
-    } else if (const std::optional<SubjectChoice> wide = rig_.in_fp32();
-               wide && group.verdict.in_fp32) {
-      rig_.subject.close();
-      Rig rerun(*wide, std::nullopt);
-      of_pieces.push_back(write_piece(rerun, group));
+    } else if (group.verdict.in_fp32) {
+      rig_.in_fp32([&, &failures = group](Rig& rerun) {
+        of_pieces.push_back(write_piece(rerun, failures));
+      });
     } else {
       of_pieces.push_back(write_piece(rig_, group));
     }
   }
   rig_.subject.close();
   rig_.builtin.close();
+  rig_.subject.require_not_wedged();
+  if (const auto& canary = rig_.subject.canary_case()) investigation_.add(*canary);
   Conclusion conclusion = investigation_.conclude(run_seconds, true, stop);
-  if (!conclusion.problem.empty()) remarks_.push_back(conclusion.problem);
   std::ranges::move(of_pieces, std::back_inserter(conclusion.findings));
-  return std::move(conclusion.findings);
+  return conclusion;
 }
 
 }  // namespace opvet

@@ -19,7 +19,7 @@ class ModelFindings {
   void add(const Specimen& specimen, const SubgraphVerdicts& verdicts);
 
   // Writes the folders, and says of each group of failures whether its reproducer fails too.
-  std::vector<Finding> conclude(double run_seconds, std::atomic<bool>& stop);
+  Conclusion conclude(double run_seconds, std::atomic<bool>& stop);
   const std::vector<std::string>& remarks() const { return remarks_; }
 
  private:

@@ -229,7 +229,7 @@ class Visit {
 
   void judge() {
     if (!subject_answers()) return;
-    result_ = confirm(rig_.subject, judge_first(piece_.graph, job_, outcome_, rig_.profile()), [&] {
+    result_ = rig_.subject.confirm(judge_first(piece_.graph, job_, outcome_, rig_.profile()), [&] {
       Outcome again = rig_.subject.run(job_);
       return judge_first(piece_.graph, job_, again, rig_.profile());
     });
@@ -275,7 +275,7 @@ class Visit {
     if (!reference_ && has_values(job_, outcome_))
       adopt(outcome_.invocations[0], Reference::subject);
     result_ =
-        confirm(rig_.subject, compare(outcome_), [&] { return compare(rig_.subject.run(job_)); });
+        rig_.subject.confirm(compare(outcome_), [&] { return compare(rig_.subject.run(job_)); });
     if (has_values(job_, outcome_)) measure(outcome_);
     const bool compared = verdict_.reference == Reference::builtin;
     if (result_.verdict == Verdict::pass) {
@@ -348,7 +348,7 @@ class Visit {
     const auto helpers = std::span(piece_.nodes).first(piece_.nodes.size() - 1);
     if (helpers.empty()) return;
     const bool suspect = is_failure(result_.verdict) && result_.verdict != Verdict::unstable &&
-                         !obstacle_ && passes_unpacked();
+                         !obstacle_ && !rig_.subject.is_wedged() && passes_unpacked();
     bool blamed = false;
     for (size_t i = 0; i < helpers.size(); ++i) {
       NodeVerdict& helper = walk_.verdicts.nodes[helpers[i]];

@@ -31,6 +31,8 @@ void walk_nodes(Rig& rig, Specimen& specimen, const Survey& survey, uint64_t see
   Walk walk{rig, specimen, survey, seed, verdicts};
   verdicts.drift.assign(specimen.graph().tensors.size(), 0);
   for (size_t node = 0; node < specimen.graph().nodes.size(); ++node) {
+    rig.subject.require_not_wedged();
+    rig.subject.begin_case(specimen.case_of_node(node));
     NodeVerdict verdict;
     if (!survey.partitions.empty() && survey.partitions[node] != kFallsBack) {
       verdict.taken = true;

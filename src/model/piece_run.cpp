@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cases/oracle_coverage.h"
-#include "check/confirmation.h"
 #include "check/outcome_judge.h"
 #include "model/inputs.h"
 #include "tflite/model_writer.h"
@@ -60,12 +59,6 @@ Result judge_piece(const Graph& graph, const Job& job, const Outcome& outcome,
                    const Profile& profile) {
   const auto graph_for = [only = &graph](size_t) -> const Graph& { return *only; };
   return judge_outcome({job, graph_for}, outcome, profile);
-}
-
-Result confirm(Backend& backend, Result first, FunctionRef<Result()> run_again) {
-  if (!is_failure(first.verdict)) return first;
-  backend.close();
-  return reconcile(std::move(first), run_again());
 }
 
 void label(Result& result, const Specimen& specimen, const NodeSet& nodes) {

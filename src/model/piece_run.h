@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/backend.h"
 #include "model/specimen.h"
+#include "oracle/profile.h"
 #include "report/result.h"
 
 namespace opvet {
@@ -19,9 +19,6 @@ std::optional<std::string> why_not_judged(const Graph& graph);
 // Judges the invocations by worst-case bounds, as a model's data is not drawn independently.
 Result judge_piece(const Graph& graph, const Job& job, const Outcome& outcome,
                    const Profile& profile);
-
-// Runs what failed again in a fresh worker. If it passes there, the failure is `unstable`.
-Result confirm(Backend& backend, Result first, FunctionRef<Result()> run_again);
 
 // Sets `op` and `type`: "PAD+CONV_2D" and "f32". The nodes must not be helpers.
 void label(Result& result, const Specimen& specimen, const NodeSet& nodes);

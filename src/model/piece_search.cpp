@@ -29,9 +29,11 @@ class Junctions {
     const Result first = run(nodes);
     if (!is_failure(first.verdict)) return;
     const auto fails = [&](const NodeSet& part) { return is_failure(run(part).verdict); };
-    if (first.verdict != Verdict::hang) nodes = smallest_failing(nodes, fails, 4 * kMostReaders);
+    if (first.verdict != Verdict::hang && !rig_.subject.is_wedged()) {
+      nodes = smallest_failing(nodes, fails, 4 * kMostReaders);
+    }
     for (const size_t node : nodes) blamed_[node] = true;
-    verdicts_.pieces.push_back({nodes, confirm(rig_.subject, first, [&] { return run(nodes); })});
+    verdicts_.pieces.push_back({nodes, rig_.subject.confirm(first, [&] { return run(nodes); })});
   }
 
  private:
@@ -44,6 +46,7 @@ class Junctions {
   Result run(const NodeSet& nodes) {
     const Piece piece = specimen_.cut(nodes);
     if (why_not_judged(piece.graph)) return {};
+    rig_.subject.begin_case(specimen_.case_of_piece(nodes));
     Job job = job_of(piece.graph);
     job.may_fall_back = true;
     std::vector<Bytes> references;

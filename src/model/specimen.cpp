@@ -1,5 +1,7 @@
 #include "model/specimen.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -26,7 +28,6 @@ Specimen::Specimen(const Model& model, int number)
       graph_(model.subgraphs[number]),
       facts_(graph_.tensors.size()),
       helpers_(graph_.nodes.size()),
-
       activations_(graph_.tensors.size()) {
   for (const TensorId id : graph_.outputs) facts_[id].is_output = true;
   for (size_t position = 0; position < graph_.nodes.size(); ++position) {
@@ -78,6 +79,12 @@ void Specimen::derive_facts(const Node& node) {
     facts_[id].follows_from_shapes = from_shapes && is_plain_integer(tensor(id));
   }
 }
+
+std::string Specimen::case_of_piece(const NodeSet& nodes) const {
+  return fmt::format("subgraph {} piece {}", number_, fmt::join(nodes, "+"));
+}
+
+std::string Specimen::case_of_whole() const { return fmt::format("subgraph {} whole", number_); }
 
 bool Specimen::can_run_alone(size_t position) const {
   const Node& node = graph_.nodes[position];

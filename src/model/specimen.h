@@ -4,6 +4,7 @@
 
 #include "model/activations.h"
 #include "model/deviation.h"
+#include "model/node_place.h"
 #include "subjects/job.h"
 #include "tflite/model_reader.h"
 
@@ -32,6 +33,11 @@ class Specimen {
   const Tensor& tensor(TensorId id) const { return graph_.tensors[id]; }
   const NodeSet& readers_of(TensorId id) const { return facts_[id].readers; }
   bool is_output(TensorId id) const { return facts_[id].is_output; }
+
+  // What the results call its parts: "subgraph 0 node 12", "subgraph 0 piece 12+14".
+  std::string case_of_node(size_t node) const { return NodePlace{number_, node}.name(); }
+  std::string case_of_piece(const NodeSet& nodes) const;
+  std::string case_of_whole() const;
 
   // A helper unpacks a constant, and goes wherever the nodes that read the constant go.
   bool is_helper(size_t node) const { return helpers_[node]; }

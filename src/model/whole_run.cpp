@@ -31,8 +31,8 @@ Deviation worst_of(const WholeVerdict& whole) {
 
 }  // namespace
 
-WholeRun::WholeRun(Rig& rig, const Specimen& specimen, std::string path)
-    : rig_(rig), specimen_(specimen), path_(std::move(path)) {
+WholeRun::WholeRun(Rig& rig, const Specimen& specimen, std::string path, SubgraphVerdicts& verdicts)
+    : rig_(rig), specimen_(specimen), path_(std::move(path)), verdicts_(verdicts) {
   for (const TensorId id : specimen.graph().outputs) {
     const Tensor& output = specimen.tensor(id);
     if (output.role == Role::computed && is_computable(output.type) &&
@@ -41,7 +41,11 @@ WholeRun::WholeRun(Rig& rig, const Specimen& specimen, std::string path)
     }
   }
   original_ = run_original(rig.subject, outputs_);
-  if (original_) survey_.partitions = original_->outcome.partitions;
+  if (original_) {
+    survey_.partitions = original_->outcome.partitions;
+    if (rig.subject.is_wedged()) verdicts.whole = {result_of(original_->job, original_->outcome)};
+  }
+  rig.subject.require_not_wedged();
   tap_builtin();
 }
 
@@ -64,6 +68,7 @@ std::optional<WholeRun::Run> WholeRun::run_original(Backend& backend,
                                                     const std::vector<TensorId>& outputs) const {
   std::optional<Job> job = original_job(path_, specimen_, outputs);
   if (!job) return std::nullopt;
+  backend.begin_case(specimen_.case_of_whole());
   Outcome outcome = backend.run_for_any_shapes(*job);
   job->model = Bytes();
   return Run{std::move(*job), std::move(outcome), outputs};
@@ -72,6 +77,8 @@ std::optional<WholeRun::Run> WholeRun::run_original(Backend& backend,
 WholeRun::Run WholeRun::run_piece(Backend& backend, const NodeSet& nodes) const {
   const Piece piece = specimen_.cut(nodes);
   Run run{piece_job(specimen_, piece), {}, piece.outputs};
+  backend.begin_case(nodes == runnable_ ? specimen_.case_of_whole()
+                                        : specimen_.case_of_piece(nodes));
   run.outcome = backend.run(run.job);
   run.job.model = Bytes();
   return run;
@@ -85,9 +92,9 @@ WholeRun::Run WholeRun::run_whole(Backend& backend) const {
 // The file is of no use if the runtime cannot run it, or the reference has gaps.
 void WholeRun::choose_form() {
   bool gaps = false;
-  for (size_t node = 0; node < verdicts_->nodes.size(); ++node) {
+  for (size_t node = 0; node < verdicts_.nodes.size(); ++node) {
     if (specimen_.is_helper(node)) continue;
-    const NodeVerdict& alone = verdicts_->nodes[node];
+    const NodeVerdict& alone = verdicts_.nodes[node];
     gaps |= alone.reference == Reference::seeded;
     if (specimen_.can_run_alone(node) && alone.reference != Reference::seeded) {
       runnable_.push_back(node);
@@ -116,7 +123,7 @@ bool WholeRun::allows_for_drift(const Rig& rig) const {
 double WholeRun::max_error(const Rig& rig, TensorId id) const {
   if (rig.max_error) return *rig.max_error;
   const double usual = rig.usual_max_error(specimen_.is_quantized());
-  return allows_for_drift(rig) ? std::max(usual, kDriftMargin * verdicts_->drift[id]) : usual;
+  return allows_for_drift(rig) ? std::max(usual, kDriftMargin * verdicts_.drift[id]) : usual;
 }
 
 WholeVerdict WholeRun::assess(const Rig& rig, const Run& run) const {
@@ -150,11 +157,11 @@ WholeVerdict WholeRun::assess(const Rig& rig, const Run& run) const {
 // False unless some node or piece has failed already.
 bool WholeRun::blame_parts(WholeVerdict& whole) const {
   std::vector<std::pair<size_t, const Result*>> failures;
-  for (size_t node = 0; node < verdicts_->nodes.size(); ++node) {
-    const Result& alone = verdicts_->nodes[node].result;
+  for (size_t node = 0; node < verdicts_.nodes.size(); ++node) {
+    const Result& alone = verdicts_.nodes[node].result;
     if (is_failure(alone.verdict)) failures.emplace_back(node, &alone);
   }
-  for (const PieceVerdict& piece : verdicts_->pieces)
+  for (const PieceVerdict& piece : verdicts_.pieces)
     failures.emplace_back(piece.nodes.front(), &piece.result);
   if (failures.empty()) return false;
   const auto is_imprecise = [](const auto& failure) {
@@ -169,27 +176,30 @@ bool WholeRun::blame_parts(WholeVerdict& whole) const {
   return true;
 }
 
+void WholeRun::retry_in_fp32(Rig& rerun, WholeVerdict& whole) {
+  const WholeVerdict in_fp32 = assess(rerun, run_whole(rerun.subject));
+  if (!in_fp32.outputs.empty()) whole.in_fp32 = worst_of(in_fp32);
+  if (is_failure(in_fp32.result.verdict)) {
+    whole.result.reason += "; it fails in fp32 too, so the cause is a defect";
+    search(rerun, whole);
+  } else {
+    whole.cause = WholeVerdict::kPrecision;
+  }
+}
+
 void WholeRun::explain(WholeVerdict& whole) {
   whole.cause = WholeVerdict::kDefect;
   const bool of_values = !whole.outputs.empty();
-  const std::optional<SubjectChoice> wide = rig_.in_fp32();
-  if (of_values && wide) {
-    rig_.subject.close();
-    Rig rerun(*wide, std::nullopt);
-    const WholeVerdict in_fp32 = assess(rerun, run_whole(rerun.subject));
-    if (!in_fp32.outputs.empty()) whole.in_fp32 = worst_of(in_fp32);
-    if (is_failure(in_fp32.result.verdict)) {
-      whole.result.reason += "; it fails in fp32 too, so the cause is a defect";
-      return search(rerun, whole);
-    }
-    whole.cause = WholeVerdict::kPrecision;
+  if (of_values && rig_.can_ask_for_fp32()) {
+    rig_.in_fp32([&](Rig& rerun) { retry_in_fp32(rerun, whole); });
+    if (whole.cause == WholeVerdict::kDefect) return;
   } else if (of_values) {
     // Nodes that are each within their bounds may add up to as much.
-    const bool overflows = std::ranges::any_of(verdicts_->nodes, [](const NodeVerdict& node) {
+    const bool overflows = std::ranges::any_of(verdicts_.nodes, [](const NodeVerdict& node) {
       return node.drift && node.drift->new_non_finite != 0;
     });
     const auto is_explained = [&](const OutputVerdict& output) {
-      const double drift = kDriftMargin * verdicts_->drift[output.tensor];
+      const double drift = kDriftMargin * verdicts_.drift[output.tensor];
       return overflows || (output.deviation.new_non_finite == 0 &&
                            output.deviation.error <= std::max(drift, output.max_error));
     };
@@ -199,8 +209,9 @@ void WholeRun::explain(WholeVerdict& whole) {
   if (whole.cause != WholeVerdict::kPrecision) return;
   whole.result.verdict = Verdict::imprecise;
   whole.result.reason +=
-      wide ? "; it passes in fp32, so the cause is precision"
-           : "; the nodes' own rounding adds up to as much, so the cause is precision";
+      rig_.can_ask_for_fp32()
+          ? "; it passes in fp32, so the cause is precision"
+          : "; the nodes' own rounding adds up to as much, so the cause is precision";
 }
 
 void WholeRun::search(Rig& rig, WholeVerdict& whole) {
@@ -218,9 +229,10 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
           : kSearchTrials;
   PieceVerdict found{smallest_failing(runnable_, fails, budget), {}, &rig != &rig_};
   const Piece piece = specimen_.cut(found.nodes);
-  const auto is_finite = [&](size_t node) { return verdicts_->nodes[node].magnitude.all_finite; };
+  const auto is_finite = [&](size_t node) { return verdicts_.nodes[node].magnitude.all_finite; };
   if (!why_not_judged(piece.graph) && std::ranges::all_of(found.nodes, is_finite)) {
     const Job job = piece_job(specimen_, piece);
+    rig.subject.begin_case(specimen_.case_of_piece(found.nodes));
     found.result = judge_piece(piece.graph, job, rig.subject.run(job), rig.profile());
   }
   if (is_failure(found.result.verdict)) {
@@ -242,10 +254,10 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
       fmt::format("; the smallest piece that fails is node{} {}",
                   found.nodes.size() == 1 ? "" : "s", fmt::join(found.nodes, ", "));
   if (found.nodes.size() == 1 && found.max_error == 0 && !found.in_fp32) {
-    verdicts_->nodes[found.nodes.front()].result =
+    verdicts_.nodes[found.nodes.front()].result =
         std::move(found.result);  // In a second invocation.
   } else {
-    verdicts_->pieces.push_back(std::move(found));
+    verdicts_.pieces.push_back(std::move(found));
   }
 }
 
@@ -254,11 +266,11 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
 void WholeRun::acquit_if_noise(WholeVerdict& whole) {
   const Deviation worst = worst_of(whole);
   if (!allows_for_drift(rig_) || whole.outputs.empty() || worst.new_non_finite != 0 ||
-      worst.error > kDriftMargin * std::ranges::max(verdicts_->drift) ||
-      verdicts_->pieces.empty() || verdicts_->pieces.back().max_error == 0) {
+      worst.error > kDriftMargin * std::ranges::max(verdicts_.drift) || verdicts_.pieces.empty() ||
+      verdicts_.pieces.back().max_error == 0) {
     return;
   }
-  verdicts_->pieces.pop_back();
+  verdicts_.pieces.pop_back();
   whole.cause = WholeVerdict::kNone;
   whole.result = {
       .verdict = Verdict::unchecked,
@@ -266,16 +278,15 @@ void WholeRun::acquit_if_noise(WholeVerdict& whole) {
                 ", but the model amplifies rounding as much, and no piece is outside its bounds"};
 }
 
-void WholeRun::judge(SubgraphVerdicts& verdicts) {
-  verdicts_ = &verdicts;
+void WholeRun::judge() {
   choose_form();
   if (!original_ && runnable_.empty()) {
-    verdicts.whole = {{.verdict = Verdict::unchecked, .reason = "none of its nodes can be run"}};
+    verdicts_.whole = {{.verdict = Verdict::unchecked, .reason = "none of its nodes can be run"}};
     return;
   }
   WholeVerdict whole = assess(rig_, original_ ? *original_ : run_whole(rig_.subject));
   Result& result = whole.result;
-  const auto any_node = [&](auto test) { return std::ranges::any_of(verdicts.nodes, test); };
+  const auto any_node = [&](auto test) { return std::ranges::any_of(verdicts_.nodes, test); };
   const auto leans_on_runtime = [](const NodeVerdict& node) {
     return !node.taken || node.reference != Reference::oracle;
   };
@@ -290,9 +301,9 @@ void WholeRun::judge(SubgraphVerdicts& verdicts) {
       result.verdict = Verdict::unchecked;
       result.reason += "; the builtin kernels alone fail likewise";
     } else {
-      result = confirm(rig_.subject, result,
-                       [&] { return assess(rig_, run_whole(rig_.subject)).result; });
-      if (result.verdict != Verdict::unstable) explain(whole);
+      result = rig_.subject.confirm(result,
+                                    [&] { return assess(rig_, run_whole(rig_.subject)).result; });
+      if (result.verdict != Verdict::unstable && !rig_.subject.is_wedged()) explain(whole);
       acquit_if_noise(whole);
     }
   } else if (result.verdict == Verdict::pass && !rig_.max_error &&
@@ -311,7 +322,7 @@ void WholeRun::judge(SubgraphVerdicts& verdicts) {
     result.reason =
         "it is within the limit, but for some nodes the reference is the subject itself";
   }
-  verdicts.whole = std::move(whole);
+  verdicts_.whole = std::move(whole);
 }
 
 }  // namespace opvet

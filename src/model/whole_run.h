@@ -7,14 +7,15 @@ namespace opvet {
 // A subgraph that an application runs, end to end. The specimen must have its inputs.
 class WholeRun {
  public:
-  // Runs the user's own file, which shows who runs what before any node is judged.
-  WholeRun(Rig& rig, const Specimen& specimen, std::string path);
+  // Runs the user's own file, which shows who runs what before any node is judged. If that
+  // wedges the device, it is the whole's verdict and this throws.
+  WholeRun(Rig& rig, const Specimen& specimen, std::string path, SubgraphVerdicts& verdicts);
 
   const Survey& survey() const { return survey_; }
 
   // Once the nodes and junctions are judged. If none of them explains a failure, it adds the
   // smallest piece that does.
-  void judge(SubgraphVerdicts& verdicts);
+  void judge();
 
  private:
   // One run of the whole or a piece. The job has no model, which may be large.
@@ -33,6 +34,7 @@ class WholeRun {
   double max_error(const Rig& rig, TensorId id) const;
   WholeVerdict assess(const Rig& rig, const Run& run) const;
   bool blame_parts(WholeVerdict& whole) const;
+  void retry_in_fp32(Rig& rerun, WholeVerdict& whole);
   void explain(WholeVerdict& whole);
   void acquit_if_noise(WholeVerdict& whole);
   void search(Rig& rig, WholeVerdict& whole);
@@ -40,10 +42,10 @@ class WholeRun {
   Rig& rig_;
   const Specimen& specimen_;
   std::string path_;
+  SubgraphVerdicts& verdicts_;
   std::vector<TensorId> outputs_;  // Those that can be compared.
   Survey survey_;
   std::optional<Run> original_;  // Dropped if the nodes have to be written anew instead.
-  SubgraphVerdicts* verdicts_ = nullptr;
   NodeSet runnable_;
   size_t left_out_ = 0;
 };

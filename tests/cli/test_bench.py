@@ -126,6 +126,15 @@ def test_a_wedged_device_stops_the_run_or_is_recovered():
     assert (run.status, list(run.by_case.values())) == (1, ["pass", "crash", "pass"])
 
 
+@pytest.mark.parametrize("after_invocations", [0, 5])
+def test_a_device_that_its_first_case_wedges_gets_no_other_case_blamed(after_invocations):
+    when = {"op": "TANH", "after_invocations": after_invocations}
+    device = faulty(fault="abort", wedge_file="wedged", **when)
+    run = opvet("bench", "--max-time", 0.001, *device, *cases("TANH", "LOGISTIC"))
+    assert (run.status, list(run.by_case.values())) == (2, ["crash"])
+    assert "wedged" in run.stderr and "since the case 'TANH f32" in run.stderr
+
+
 def test_a_death_outside_any_case_fails_the_run():
     run = bench(*faulty(fault="abort", step="destroy"))
     assert run.status == 1

@@ -85,6 +85,22 @@ def test_a_model_that_is_wrong_or_falls_back_gets_no_time(options, verdict, stat
     assert ("--model dumped/" in run.stdout) == (status == 1)
 
 
+@pytest.mark.parametrize("after_invocations", [0, 5])
+def test_a_model_that_wedges_the_device_ends_the_benchmark_or_is_recovered(after_invocations):
+    path = model_of("RELU f32 in=4x9 | LOGISTIC f32 in=@0")
+    when = {"op": "LOGISTIC", "after_invocations": after_invocations}
+    device = faulty(fault="abort", wedge_file="wedged", **when)
+    run, rows = bench(path, *device)
+    assert (run.status, "error" in run.verdicts) == (2, False)
+    assert f"wedged since the case '{WHOLE}'" in run.stderr
+    Path("wedged").unlink()
+    run, rows = bench(path, *device, "--recover", "rm wedged")
+    assert (run.status, [row["verdict"] for row in rows.values()]) == (
+        1,
+        ["crash", "pass", "crash"],
+    )
+
+
 def test_a_stateful_model_gets_no_time_as_a_whole():
     run, rows = bench(DEPS / "models/okay_nabu.tflite", "--subject", "builtin", "--op", "LOGISTIC")
     assert (run.status, rows[WHOLE]["verdict"]) == (0, "unchecked")

@@ -180,10 +180,3 @@ def test_a_reproducer_that_does_not_fail_says_so():
     run = examine(net.end(net.op("SIN", [x])).save(), "--subject", "builtin", "--max-error", 0.3)
     assert run.status == 1 and "It does not fail" in run.stdout
     assert "It does not fail" in (run.findings[0] / "report.md").read_text()
-
-
-def test_a_wedged_device_ends_the_run():
-    run = examine(
-        transformer().save(), *faulty(fault="segfault", op="SOFTMAX", wedge_file="wedged")
-    )
-    assert run.status == 2 and "wedged" in run.stderr

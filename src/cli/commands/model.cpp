@@ -17,6 +17,8 @@ class ModelCheck : public Command {
     model.number("--seed", "N", options_.inputs.seed, uint64_t{0}, UINT64_MAX,
                  "Draw other values for inputs that have no file (default 1)");
     add_subject_flags(command, subject_);
+    Group(command, kSubjectGroup)
+        .text("--recover", "'COMMAND'", options_.recover, "Resets a device that a crash wedged");
     add_profile_flags(command, subject_, options_.require_full_delegation);
     Group output(command, "Output");
     output.toggle("--keep-weights", options_.keep_weights,
