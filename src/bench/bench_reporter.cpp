@@ -79,8 +79,7 @@ void BenchReporter::add(const std::vector<std::optional<BenchResult>>& rows) {
     if (!rows[i]) continue;
     const BenchResult& row = *rows[i];
     const Verdict verdict = row.result.verdict;
-    const bool fails =
-        is_failure(verdict) || (verdict == Verdict::declined && options_.require_full_delegation);
+    const bool fails = fails_without_expectations(verdict, options_.require_full_delegation);
     results_.add(with_ruling(to_json(row), verdict, {fails}));
     if (csv_) csv_->append(csv_row(row));
     tallies_[i].add(row.result, fails);

@@ -130,7 +130,7 @@ Work work_of(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
   return work;
 }
 
-class Planner {
+class Planner final : ExaminationObserver {
  public:
   Planner(const BenchOptions& options, size_t subjects)
       : options_(options),
@@ -141,11 +141,8 @@ class Planner {
   // Without a place among the subjects, it serves only to find the layers.
   void examine_on(const SubjectChoice& choice, std::optional<size_t> place) {
     Rig rig(choice, options_.recover, options_.max_error);
-    examine(rig, model_, options_.model, inputs_,
-            [&](const Specimen& specimen, const SubgraphVerdicts& verdicts) {
-              if (!examined_) plan_.layers.add(specimen, verdicts);
-              if (verdicts.whole) add_whole(specimen, verdicts, place);
-            });
+    place_ = place;
+    examine(rig, model_, options_.model, inputs_, *this);
     examined_ = true;
   }
 
@@ -162,13 +159,17 @@ class Planner {
   }
 
  private:
+  void on_subgraph(const Specimen& specimen, const SubgraphVerdicts& verdicts) override {
+    if (!examined_) plan_.layers.add(specimen, verdicts);
+    if (verdicts.whole) add_whole(specimen, verdicts);
+  }
+
   Event settled(const Result& named, Verdict verdict, std::string reason) const {
     const Task task{.settled = with_verdict(named, verdict, std::move(reason))};
     return {.tasks = std::vector(subjects_, task), .line = named.line};
   }
 
-  void add_whole(const Specimen& specimen, const SubgraphVerdicts& verdicts,
-                 std::optional<size_t> place) {
+  void add_whole(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
     const WholeVerdict& examined = verdicts.whole.value();
     if (!wholes_.contains(specimen.number())) {
       Result named = examined.result;
@@ -177,8 +178,8 @@ class Planner {
       event.work = work_of(specimen, verdicts);
       wholes_[specimen.number()] = std::move(event);
     }
-    if (!place) return;
-    Task& task = wholes_[specimen.number()].tasks[*place];
+    if (!place_) return;
+    Task& task = wholes_[specimen.number()].tasks[*place_];
     task.settled = objection(specimen, verdicts);
     if (task.settled) return;
     std::shared_ptr<const Whole>& whole = jobs_[specimen.number()];
@@ -193,6 +194,7 @@ class Planner {
   size_t subjects_;
   Model model_;
   Inputs inputs_;
+  std::optional<size_t> place_;  // Of the subject in hand.
   bool examined_ = false;
   // By subgraph.
   std::map<int, Event> wholes_;

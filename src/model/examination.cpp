@@ -29,34 +29,66 @@ std::optional<std::vector<Buffer>> arguments_for(const Graph& callee, const Spec
   return arguments;
 }
 
-void name_results(const Specimen& specimen, SubgraphVerdicts& verdicts) {
-  for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
-    Result& result = verdicts.nodes[node].result;
-    label(result, specimen, {node});
-    result.line = specimen.case_of_node(node);
-    result.nodes = 1;
-    result.delegated_nodes = verdicts.nodes[node].taken;
-  }
-  for (PieceVerdict& piece : verdicts.pieces) {
-    label(piece.result, specimen, piece.nodes);
-    piece.result.line = specimen.case_of_piece(piece.nodes);
-  }
-  if (!verdicts.whole) return;
-  Result& whole = verdicts.whole->result;
+void name_node(const Specimen& specimen, size_t node, NodeVerdict& verdict) {
+  Result& result = verdict.result;
+  label(result, specimen, {node});
+  result.line = specimen.case_of_node(node);
+  result.nodes = 1;
+  result.delegated_nodes = verdict.taken;
+}
+
+void name_whole(const Specimen& specimen, const SubgraphVerdicts& verdicts, Result& whole) {
   const Graph& graph = specimen.graph();
   whole.line = specimen.case_of_whole();
   whole.op = "MODEL";
   whole.type = graph.inputs.empty() ? "none" : name_of(specimen.tensor(graph.inputs[0]).type);
-  whole.nodes = static_cast<int>(verdicts.nodes.size());
+  whole.nodes = static_cast<int>(graph.nodes.size());
   whole.delegated_nodes =
       static_cast<int>(std::ranges::count(verdicts.nodes, true, &NodeVerdict::taken));
 }
 
+// One subgraph's verdicts, on their way to the observer.
+class Proceedings {
+ public:
+  Proceedings(const Specimen& specimen, ExaminationObserver& observer)
+      : specimen_(specimen), observer_(observer) {}
+
+  void tell_node(size_t node) {
+    name_node(specimen_, node, verdicts.nodes[node]);
+    observer_.on_node(specimen_, node, verdicts.nodes[node]);
+  }
+
+  void tell_new_pieces() {
+    while (pieces_told_ < verdicts.pieces.size()) {
+      PieceVerdict& piece = verdicts.pieces[pieces_told_++];
+      label(piece.result, specimen_, piece.nodes);
+      piece.result.line = specimen_.case_of_piece(piece.nodes);
+      observer_.on_piece(specimen_, piece);
+    }
+  }
+
+  void tell_the_rest() {
+    tell_new_pieces();
+    // A run that ends early may leave helpers whose readers it did not come to.
+    for (size_t node = 0; node < verdicts.nodes.size(); ++node)
+      name_node(specimen_, node, verdicts.nodes[node]);
+    if (verdicts.whole) name_whole(specimen_, verdicts, verdicts.whole->result);
+    observer_.on_subgraph(specimen_, verdicts);
+  }
+
+  SubgraphVerdicts verdicts;
+
+ private:
+  const Specimen& specimen_;
+  ExaminationObserver& observer_;
+  size_t pieces_told_ = 0;
+};
+
 class Examination {
  public:
   Examination(Rig& rig, const Model& model, const std::string& path, const Inputs& inputs,
-              SubgraphVisitor visit)
-      : rig_(rig), model_(model), path_(path), inputs_(inputs), visit_(visit) {}
+              ExaminationObserver& observer)
+      : rig_(rig), model_(model), path_(path), inputs_(inputs), observer_(observer) {}
 
   void run() {
     const std::vector<int> entries = entry_subgraphs(model_);
@@ -80,26 +112,28 @@ class Examination {
       specimen.set_shape(specimen.graph().inputs[i], inputs[i].shape);
       specimen.set_value(specimen.graph().inputs[i], std::exchange(inputs[i].bytes, Bytes()));
     }
-    SubgraphVerdicts verdicts{number};
-    const auto report = [&] {
-      name_results(specimen, verdicts);
-      visit_(specimen, verdicts);
-    };
+    Proceedings proceedings(specimen, observer_);
     try {
-      std::optional<WholeRun> whole;
-      if (is_entry) whole.emplace(rig_, specimen, path_, verdicts);
-      const Survey none;
-      walk_nodes(rig_, specimen, whole ? whole->survey() : none, inputs_.seed(), verdicts);
-      check_junctions(rig_, specimen, verdicts);
-      rig_.subject.require_not_wedged();
-      if (whole) whole->judge();
-      rig_.subject.require_not_wedged();
+      judge(specimen, is_entry, proceedings);
     } catch (const std::exception&) {
-      report();
+      proceedings.tell_the_rest();
       throw;
     }
-    report();
+    proceedings.tell_the_rest();
+    rig_.subject.require_not_wedged();
     note_calls(specimen);
+  }
+
+  void judge(Specimen& specimen, bool is_entry, Proceedings& proceedings) {
+    SubgraphVerdicts& verdicts = proceedings.verdicts;
+    std::optional<WholeRun> whole;
+    if (is_entry) whole.emplace(rig_, specimen, path_, verdicts);
+    const Survey none;
+    walk_nodes(rig_, specimen, whole ? whole->survey() : none, inputs_.seed(), verdicts,
+               [&](size_t node) { proceedings.tell_node(node); });
+    check_junctions(rig_, specimen, verdicts, [&] { proceedings.tell_new_pieces(); });
+    rig_.subject.require_not_wedged();
+    if (whole) whole->judge();
   }
 
   void note_calls(const Specimen& caller) {
@@ -118,7 +152,7 @@ class Examination {
   const Model& model_;
   const std::string& path_;
   const Inputs& inputs_;
-  SubgraphVisitor visit_;
+  ExaminationObserver& observer_;
   // The subgraphs that are still to come, with their callers' values or without.
   std::map<int, std::vector<Buffer>> called_;
   std::set<int> uncalled_;
@@ -127,8 +161,8 @@ class Examination {
 }  // namespace
 
 void examine(Rig& rig, const Model& model, const std::string& path, const Inputs& inputs,
-             SubgraphVisitor visit) {
-  Examination(rig, model, path, inputs, visit).run();
+             ExaminationObserver& observer) {
+  Examination(rig, model, path, inputs, observer).run();
 }
 
 }  // namespace opvet

@@ -22,7 +22,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-class ModelRun {
+// As in `check`, of a subject that has yet to compute anything. An operator hangs only once.
+constexpr int kMostCrashes = 20;
+class GaveUp : public std::exception {};
+
+class ModelRun final : ExaminationObserver {
  public:
   ModelRun(const SubjectChoice& subject, const ModelOptions& options, std::atomic<bool>& stop)
       : options_(options),
@@ -34,17 +38,17 @@ class ModelRun {
   int run() {
     try {
       begin();
-      examine(rig_, model_, options_.file, inputs_,
-              [&](const Specimen& specimen, const SubgraphVerdicts& verdicts) {
-                add(specimen, verdicts);
-              });
+      examine(rig_, model_, options_.file, inputs_, *this);
       ending_.finished = true;
       if (cases_) export_cases();
       rig_.subject.close();
       const std::vector<std::string> incidents = rig_.subject.take_incidents();
       if (!incidents.empty()) ending_.problem = incidents.front();
-      if (!runs_any_) ending_.problem = "the subject ran none of the model's nodes";
+      if (!computed_any_ && !failed_any_)
+        ending_.problem = "the subject ran none of the model's nodes";
       conclude();
+    } catch (const GaveUp&) {
+      ending_.problem = "gave up: the subject crashes on every node that it takes";
     } catch (const Interrupted&) {
       ending_.problem = "interrupted";
     } catch (const Error& error) {
@@ -83,24 +87,37 @@ class ModelRun {
                         .add("model", model)
                         .add("require_full_delegation", options_.require_full_delegation));
     begun_ = true;
+    for (const Graph& graph : model_.subgraphs) ending_.not_run += graph.nodes.size();
     print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n",
                                 options_.file, describe(info), name_of(rig_.profile().precision),
                                 name_of(rig_.profile().rounding))));
   }
 
-  void add(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
-    for_each_result(specimen, verdicts, options_.keep_weights,
-                    [&](const Result& result, const JsonObject& json) {
-                      const bool failed =
-                          is_failure(result.verdict) ||
-                          (result.verdict == Verdict::declined && options_.require_full_delegation);
-                      results_->add(json);
-                      tally_.add(result, failed);
-                      if (junit_) junit_->add(result, failed);
-                    });
-    runs_any_ |= std::ranges::any_of(verdicts.nodes, [](const NodeVerdict& node) {
-      return node.taken && (node.error || is_failure(node.result.verdict));
-    });
+  void record(const Result& result, const JsonObject& line) {
+    const bool fails = fails_without_expectations(result.verdict, options_.require_full_delegation);
+    results_->add(with_ruling(line, result.verdict, {fails}));
+    tally_.add(result, fails);
+    if (junit_) junit_->add(result, fails);
+  }
+
+  void on_node(const Specimen& specimen, size_t node, const NodeVerdict& verdict) override {
+    record(verdict.result, node_line(specimen, node, verdict, options_.keep_weights));
+    --ending_.not_run;
+    if (!verdict.taken) return;
+    computed_any_ |= verdict.error.has_value();
+    failed_any_ |= is_failure(verdict.result.verdict);
+    if (verdict.result.verdict == Verdict::crash && !computed_any_ && ++crashes_ == kMostCrashes &&
+        ending_.not_run != 0) {
+      throw GaveUp();
+    }
+  }
+
+  void on_piece(const Specimen& specimen, const PieceVerdict& piece) override {
+    record(piece.result, piece_line(specimen, piece));
+  }
+
+  void on_subgraph(const Specimen& specimen, const SubgraphVerdicts& verdicts) override {
+    if (verdicts.whole) record(verdicts.whole->result, whole_line(specimen, verdicts));
     findings_->add(specimen, verdicts);
     print(summary_of(specimen, verdicts));
     if (cases_) layers_.add(specimen, verdicts);
@@ -131,8 +148,9 @@ class ModelRun {
     ending_.seconds = seconds();
     if (results_) {
       results_->end(ending_);
-      print(fmt::format("{} in {}.\nResults: {}\n", totals(tally_),
-                        format_duration(ending_.seconds), printable(results_->path())));
+      print(fmt::format("{} in {}.\n", totals(tally_), format_duration(ending_.seconds)));
+      if (ending_.not_run != 0) print("Not run: " + count_of(ending_.not_run, "node") + ".\n");
+      print("Results: " + printable(results_->path()) + "\n");
     }
     if (junit_) junit_->end(ending_.seconds, ending_.problem);
     if (!ending_.problem.empty()) print_notice(ending_.problem);
@@ -152,7 +170,10 @@ class ModelRun {
   RunEnding ending_;
   std::optional<ModelFindings> findings_;
   bool begun_ = false;
-  bool runs_any_ = false;
+  // Of the nodes that the subject takes.
+  bool computed_any_ = false;
+  bool failed_any_ = false;
+  int crashes_ = 0;
 };
 
 }  // namespace

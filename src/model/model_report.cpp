@@ -53,13 +53,13 @@ std::string name_of_node(const Specimen& specimen, size_t node) {
   return outputs.empty() || outputs[0] == kAbsent ? "" : specimen.tensor(outputs[0]).name;
 }
 
-JsonObject node_json(const NodeVerdict& node, size_t number, const Division& division) {
+JsonObject node_json(const NodeVerdict& node, size_t number) {
   constexpr const char* kReferences[] = {"oracle", "builtin", "subject", "seeded"};
   JsonObject json = to_json(node.result);
   json.add("node", number)
       .add_unless_empty("layer", node.layer)
       .add("delegated", node.taken)
-      .add("work", division.share(node.work))
+      .add("work", node.work)
       .add("reference", kReferences[static_cast<size_t>(node.reference)]);
   if (node.partition) json.add("partition", *node.partition);
   if (node.error) json.add("error", *node.error);
@@ -119,6 +119,7 @@ std::string heading(const Specimen& specimen, const SubgraphVerdicts& verdicts) 
       text += fmt::format(", signature '{}'", cell(signature.key));
   }
   const Division division(verdicts);
+  if (verdicts.nodes.size() < specimen.graph().nodes.size()) text += ", as far as the run came";
   text += fmt::format(": the subject takes {} of {}", with_commas(division.nodes_taken),
                       count_of(verdicts.nodes.size(), "node"));
   if (division.partitions != 0) text += ", in " + count_of(division.partitions, "partition");
@@ -223,20 +224,20 @@ std::string whole_lines(const Specimen& specimen, const SubgraphVerdicts& verdic
 
 }  // namespace
 
-void for_each_result(const Specimen& specimen, const SubgraphVerdicts& verdicts, bool with_names,
-                     FunctionRef<void(const Result&, const JsonObject&)> visit) {
-  const Division division(verdicts);
-  const auto add = [&](const Result& result, JsonObject json) {
-    visit(result, json.add("subgraph", specimen.number()));
-  };
-  for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
-    JsonObject json = node_json(verdicts.nodes[node], node, division);
-    if (with_names) json.add_unless_empty("name", name_of_node(specimen, node));
-    add(verdicts.nodes[node].result, std::move(json));
-  }
-  for (const PieceVerdict& piece : verdicts.pieces)
-    add(piece.result, to_json(piece.result).add("piece", piece.nodes));
-  if (verdicts.whole) add(verdicts.whole->result, whole_json(*verdicts.whole, verdicts, division));
+JsonObject node_line(const Specimen& specimen, size_t node, const NodeVerdict& verdict,
+                     bool with_name) {
+  JsonObject json = node_json(verdict, node);
+  if (with_name) json.add_unless_empty("name", name_of_node(specimen, node));
+  return json.add("subgraph", specimen.number());
+}
+
+JsonObject piece_line(const Specimen& specimen, const PieceVerdict& piece) {
+  return to_json(piece.result).add("piece", piece.nodes).add("subgraph", specimen.number());
+}
+
+JsonObject whole_line(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
+  return whole_json(verdicts.whole.value(), verdicts, Division(verdicts))
+      .add("subgraph", specimen.number());
 }
 
 std::string summary_of(const Specimen& specimen, const SubgraphVerdicts& verdicts) {

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "graph/function_ref.h"
 #include "model/verdicts.h"
 #include "report/json_object.h"
 
 // A subgraph's verdicts as the results file and the terminal show them.
 namespace opvet {
 
-// Its nodes, its pieces and the whole, each with the line of results.jsonl.
-void for_each_result(const Specimen& specimen, const SubgraphVerdicts& verdicts, bool with_names,
-                     FunctionRef<void(const Result&, const JsonObject&)> visit);
+// Lines of results.jsonl.
+JsonObject node_line(const Specimen& specimen, size_t node, const NodeVerdict& verdict,
+                     bool with_name);
+JsonObject piece_line(const Specimen& specimen, const PieceVerdict& piece);
+JsonObject whole_line(const Specimen& specimen, const SubgraphVerdicts& verdicts);
 
 // Printable.
 std::string summary_of(const Specimen& specimen, const SubgraphVerdicts& verdicts);

@@ -15,8 +15,8 @@ struct Survey {
 };
 
 // Judges each node alone, in order, and gives the specimen its shapes and values. It must have
-// those of its inputs.
+// those of its inputs. `settled` is told of each node whose verdict will not change again.
 void walk_nodes(Rig& rig, Specimen& specimen, const Survey& survey, uint64_t seed,
-                SubgraphVerdicts& verdicts);
+                SubgraphVerdicts& verdicts, FunctionRef<void(size_t node)> settled);
 
 }  // namespace opvet

@@ -28,12 +28,14 @@ class Junctions {
 
     const Result first = run(nodes);
     if (!is_failure(first.verdict)) return;
+    PieceVerdict& piece = verdicts_.pieces.emplace_back(PieceVerdict{nodes, first});
+    piece.result.reason += "; the run ended before this was confirmed";
     const auto fails = [&](const NodeSet& part) { return is_failure(run(part).verdict); };
     if (first.verdict != Verdict::hang && !rig_.subject.is_wedged()) {
       nodes = smallest_failing(nodes, fails, 4 * kMostReaders);
     }
     for (const size_t node : nodes) blamed_[node] = true;
-    verdicts_.pieces.push_back({nodes, rig_.subject.confirm(first, [&] { return run(nodes); })});
+    piece = {nodes, rig_.subject.confirm(first, [&] { return run(nodes); })};
   }
 
  private:
@@ -106,11 +108,15 @@ Job piece_job(const Specimen& specimen, const Piece& piece) {
   return job;
 }
 
-void check_junctions(Rig& rig, const Specimen& specimen, SubgraphVerdicts& verdicts) {
+void check_junctions(Rig& rig, const Specimen& specimen, SubgraphVerdicts& verdicts,
+                     FunctionRef<void()> settled) {
   Junctions junctions(rig, specimen, verdicts);
   for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
     if (!specimen.can_run_alone(node)) continue;
-    for (const TensorId id : specimen.graph().nodes[node].outputs) junctions.check(node, id);
+    for (const TensorId id : specimen.graph().nodes[node].outputs) {
+      junctions.check(node, id);
+      settled();
+    }
   }
 }
 

@@ -13,7 +13,9 @@ NodeSet smallest_failing(NodeSet nodes, FunctionRef<bool(const NodeSet&)> fails,
 Job piece_job(const Specimen& specimen, const Piece& piece);
 
 // Runs each node together with those that read its result, which is where back ends fuse. A fault
-// there may be too small to show at the model's outputs. Adds the pieces that fail.
-void check_junctions(Rig& rig, const Specimen& specimen, SubgraphVerdicts& verdicts);
+// there may be too small to show at the model's outputs. Adds the pieces that fail, and calls
+// `settled` whenever those so far will not change again.
+void check_junctions(Rig& rig, const Specimen& specimen, SubgraphVerdicts& verdicts,
+                     FunctionRef<void()> settled);
 
 }  // namespace opvet

@@ -26,7 +26,7 @@ struct NodeVerdict {
   bool fallback_is_off = false;  // It falls back on a kernel that is outside the bounds.
 };
 
-// Nodes that pass alone and fail together.
+// Nodes that pass alone and fail together, or one that fails only in a second invocation.
 struct PieceVerdict {
   NodeSet nodes;  // Without helpers.
   Result result;
@@ -51,7 +51,6 @@ struct WholeVerdict {
 };
 
 struct SubgraphVerdicts {
-  int number = 0;
   std::vector<NodeVerdict> nodes;  // As far as the run came.
   std::vector<PieceVerdict> pieces;
   std::optional<WholeVerdict> whole;  // Of a subgraph that an application runs.

@@ -253,12 +253,7 @@ void WholeRun::search(Rig& rig, WholeVerdict& whole) {
   whole.result.reason +=
       fmt::format("; the smallest piece that fails is node{} {}",
                   found.nodes.size() == 1 ? "" : "s", fmt::join(found.nodes, ", "));
-  if (found.nodes.size() == 1 && found.max_error == 0 && !found.in_fp32) {
-    verdicts_.nodes[found.nodes.front()].result =
-        std::move(found.result);  // In a second invocation.
-  } else {
-    verdicts_.pieces.push_back(std::move(found));
-  }
+  verdicts_.pieces.push_back(std::move(found));
 }
 
 // An output's drift is one draw of the model's noise, and may be small by luck. An error that is no

@@ -14,6 +14,10 @@ struct Ruling {
   std::string known;  // Of a failure that was expected: what the expectations call it.
 };
 
+inline bool fails_without_expectations(Verdict verdict, bool require_full_delegation) {
+  return is_failure(verdict) || (verdict == Verdict::declined && require_full_delegation);
+}
+
 // Counts the failures that were expected.
 class KnownFailures {
  public:

@@ -20,6 +20,7 @@ def planted(fault):
 def examine(*arguments):
     run = driver.opvet("model", *arguments)
     run.nodes = [result for result in run.results if "node" in result]
+    run.nodes.sort(key=lambda node: (node["subgraph"], node["node"]))
     run.pieces = [result for result in run.results if "piece" in result]
     run.wholes = [result for result in run.results if result["op"] == "MODEL"]
     run.whole = run.wholes[0] if run.wholes else None

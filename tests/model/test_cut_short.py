@@ -1,9 +1,13 @@
 """Runs of `opvet model` that a device or the user cuts short."""
 
+import os
+import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
-from driver import chain_model, faulty
+from driver import chain_model, faulty, finish, opvet, start, strays, wait_until
+from nets import Net, transformer
 from runs import examine
 
 NODES = [f"subgraph 0 node {node}" for node in range(3)]  # LOGISTIC, TANH and EXP.
@@ -48,3 +52,26 @@ def test_a_useless_recover_command_ends_the_run(command, cause):
     run = examine(chain_model(), *wedging(), "--recover", command)
     assert (run.status, run.by_case) == (2, {WHOLE: "crash"})
     assert f"the --recover command {cause}" in run.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_loses_no_finished_node(stop):
+    net = Net()
+    shared = net.weights(8, dtype=np.float16)  # Its DEQUANTIZE is judged until the last node.
+    x = net.op("TANH", [net.dense(net.binary("ADD", net.input(2, 8), shared), 8, np.float16)])
+    path = net.end(net.binary("MUL", x, shared)).save()
+    process = start("model", path, *wedging(fault="hang", **ONLY_ALONE))
+    wait_until(Path("wedged").exists)
+    os.killpg(process.pid, stop)
+    run = finish(process)
+    assert run.status == -stop
+    assert run.by_case == {f"subgraph 0 node {node}": "pass" for node in (1, 2, 3)}
+    assert stop == signal.SIGKILL or "Not run: 3 nodes" in run.stdout
+    assert opvet("report", "opvet-out").status == 1
+    wait_until(lambda: not strays())
+
+
+def test_a_subject_that_always_crashes_is_given_up():
+    run = examine(transformer().save(), *faulty(fault="abort"))
+    assert (run.status, run.verdicts) == (1, {"crash": 20})
+    assert run.stderr.count("\n") == 1 and "every node" in run.stderr

@@ -92,7 +92,10 @@ def test_a_fault_between_distant_nodes_is_found_by_the_search():
 
 def test_a_stale_result_shows_in_the_second_invocation():
     run = examine(transformer().save(), *faulty(fault="stale", op="GELU"), *FAST)
-    assert run.status == 1 and run.failing == nodes_of(run, "GELU")
+    assert run.status == 1 and not run.failing
+    assert [(piece["piece"], piece["verdict"]) for piece in run.pieces] == [
+        (nodes_of(run, "GELU"), "wrong")
+    ]
 
 
 def test_max_error_fails_a_model_whose_nodes_pass():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from driver import faulty
+from driver import faulty, opvet
 from files import TYPE, unpacked
 from nets import Net, transformer
 from paths import DEPS
@@ -37,7 +37,10 @@ def test_published_models_pass_node_by_node(name, subject):
     assert {node["verdict"] for node in run.nodes if node["delegated"]} == {"pass"}
     assert run.whole["verdict"] == "pass"
     assert 0 < max(output["error"] for output in run.whole["outputs"]) < 1e-3
-    assert sum(node["work"] for node in run.nodes) == pytest.approx(1)
+    work = [
+        sum(node["work"] for node in run.nodes if node["delegated"] == d) for d in (True, False)
+    ]
+    assert work[0] / sum(work) == pytest.approx(run.whole["delegated_work"])
 
 
 @pytest.mark.parametrize("masked", [-1e4, np.finfo(np.float32).min, -np.inf])
@@ -153,10 +156,12 @@ def test_a_fallback_has_its_partitions_limit_and_share():
     assert run.nodes[1]["reason"] == "probable limit: the operator"
     assert run.nodes[4]["reason"] == "probable limit: act=tanh"
     assert run.nodes[4]["note"].startswith("the kernel that it falls back on is wrong")
+    assert [node["work"] for node in run.nodes] == [1024, 64, 1024, 64, 64]
     assert run.whole["partitions"] == 2
     assert run.whole["delegated_work"] == pytest.approx((2 * 1024 + 64) / (2 * 1024 + 3 * 64))
     assert "takes 3 of 5 nodes, in 2 partitions" in run.stdout
     assert examine("net.tflite", "--require-full-delegation").status == 1
+    assert opvet("report", "opvet-out").status == 1
 
 
 def test_a_subject_that_takes_nothing_fails_the_run():
