@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::string_view kLegend =
     "**yes**: every case was accepted and right. **A percentage**: that share was, and the rest "
-    "were declined. **no**: every case was declined. A blank was not tested. No accepted case "
+    "were declined unless counted beside it. **no**: every case was declined. A blank was not "
+    "tested. No accepted case "
     "meets a condition under \"Declined when\", which gives the number of declined cases that do.";
 
 // Markdown that shows exactly this text, on one line.
@@ -53,6 +54,9 @@ std::string cell_markdown(const VerdictCounts& counts) {
   for (size_t verdict = 0; verdict < counts.size(); ++verdict) {
     if (counts[verdict] == 0 || !is_failure(static_cast<Verdict>(verdict))) continue;
     parts.push_back(fmt::format("**{} {}**", with_commas(counts[verdict]), kVerdictNames[verdict]));
+  }
+  if (const uint64_t unchecked = counts.of(Verdict::unchecked); unchecked != 0) {
+    parts.push_back(with_commas(unchecked) + " unchecked");
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }

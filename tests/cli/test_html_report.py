@@ -97,6 +97,13 @@ def test_search_sees_every_case_of_many_blocks(page):
     assert matches(page) == "1 of 50,000 cases"
 
 
+def test_unchecked_nodes_are_listed_and_do_not_look_declined(page):
+    report([result("ABS f32 in=1", "unchecked")], command="model")
+    show(page)
+    page.locator("tbody .cell", has_text="?1").click()
+    assert matches(page) == "1 of 1 case"
+
+
 def test_a_finding_shows_where_its_error_lies(page):
     run = opvet("check", *faulty(fault="wrong_value"), *cases("ABS"), "--html", "report.html")
     assert run.verdicts == {"wrong": 1}

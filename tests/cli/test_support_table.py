@@ -78,11 +78,11 @@ def test_cells_never_round_to_all_or_none():
         + [result("NEG f32 in=1", "pass")]
         + [result("NEG i8 in=1", "declined")] * 999
         + [result("NEG i8 in=2", "pass"), result("NEG i8 in=3", "crash")]
-        + [result("EXP f32 in=1", "wrong")]
+        + [result("EXP f32 in=1", "wrong"), result("EXP i8 in=1", "unchecked")]
     )
     assert [(row["f32"], row["i8"], row["Precision"]) for row in table.values()] == [
         ("99%", "no", "fp32"),
-        ("1 wrong", "", ""),
+        ("1 wrong", "1 unchecked", ""),
         ("yes", "1%, 1 crash", "fp32"),
     ]
 

@@ -34,5 +34,5 @@ async function* caseBlocks(verdicts) {
 
 const resultAt = (block, i) => ({ ...block.outcomes[block.outcome_of[i]], case: block.lines[i] });
 
-const WORST_FIRST = ["crash", "hang", "wrong", "error", "unstable", "imprecise", "declined", "pass"];
-const FAILURES = WORST_FIRST.slice(0, -2);
+const FAILURES = ["crash", "hang", "wrong", "error", "unstable", "imprecise"];
+const WORST_FIRST = [...FAILURES, "unchecked", "declined", "pass"];

@@ -20,12 +20,14 @@ function supportCell(subject, op, type, counts) {
   if (!totalOf(counts)) return html("td");
   const percent = counts.pass && percentOf(counts.pass, totalOf(counts));
   const mark = failureMark(counts);
+  const text = [percent && `${percent}%`, counts.unchecked && `?${withCommas(counts.unchecked)}`]
+    .filter(Boolean).join(" ") || (!mark && "–");
   const title = `${op} ${type}: ` + Object.entries(counts)
     .map(([verdict, count]) => `${withCommas(count)} ${verdict}`).join(", ");
   return html("td", {}, html("a.cell", {
     href: address("cases", { op, type, subject }), title, "aria-label": title,
     "data-heat": percent && heatOf(percent),
-  }, percent ? html("span", {}, `${percent}%`) : !mark && html("span", {}, "–"), mark));
+  }, text && html("span", {}, text), mark));
 }
 
 function limitsOf(row) {
@@ -47,13 +49,14 @@ function supportRow(table, row, columns) {
     html("td.words.limits", {}, limitsOf(row)));
 }
 
-function supportLegend() {
+function supportLegend({ counts }) {
   const sample = (text, heat) => html("span.cell", { "data-heat": heat }, html("span", {}, text));
   const mark = (verdict, text) => html("span.cell", {}, html("b", { "data-verdict": verdict }, text));
   return html("div.row.legend.small.quiet.last", {},
     html("span", {}, [1, 25, 50, 75, 100].map((percent) => sample(`${percent}%`, heatOf(percent))),
          "accepted and right"),
     html("span", {}, sample("–"), "declined"),
+    counts.unchecked && html("span", {}, sample("?n"), "unchecked"),
     html("span", {}, mark("imprecise", "≈n"), "imprecise"),
     html("span", {}, mark("wrong", "✕n"), "failed"));
 }
@@ -102,6 +105,6 @@ function supportSection(report, choices, choose) {
       menu("Rows", Object.entries(ROW_FILTERS).map(([key, [text]]) => [key, text]), choices.rows,
            set("rows")),
       html("div", {}, searchBox("Operator", choices.name, set("name"))),
-      supportLegend()),
+      supportLegend(report)),
     body);
 }
