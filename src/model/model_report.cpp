@@ -90,14 +90,9 @@ JsonObject whole_json(const WholeVerdict& whole, const SubgraphVerdicts& verdict
   return json;
 }
 
-// A name stays on its line.
-std::string cell(std::string text) {
-  std::ranges::replace_if(text, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
-  return printable(text);
-}
-
 std::string short_name(const std::string& name) {
-  return cell(name.size() > kLongestName ? "..." + name.substr(name.size() - kLongestName) : name);
+  return printable_name(name.size() > kLongestName ? "..." + name.substr(name.size() - kLongestName)
+                                                   : name);
 }
 
 std::string numbers(const NodeSet& nodes) {
@@ -116,7 +111,7 @@ std::string heading(const Specimen& specimen, const SubgraphVerdicts& verdicts) 
   std::string text = fmt::format("Subgraph {}", specimen.number());
   for (const Signature& signature : specimen.model().signatures) {
     if (signature.subgraph == specimen.number())
-      text += fmt::format(", signature '{}'", cell(signature.key));
+      text += fmt::format(", signature '{}'", printable_name(signature.key));
   }
   const Division division(verdicts);
   if (verdicts.nodes.size() < specimen.graph().nodes.size()) text += ", as far as the run came";
@@ -145,8 +140,8 @@ std::string reason_table(const Specimen& specimen, const SubgraphVerdicts& verdi
   for (const auto& [key, nodes] : groups) {
     double work = 0;
     for (const size_t node : nodes) work += verdicts.nodes[node].work;
-    table.push_back(
-        {cell(key.first), numbers(nodes), percent(division.share(work)), cell(key.second)});
+    table.push_back({printable_name(key.first), numbers(nodes), percent(division.share(work)),
+                     printable_name(key.second)});
   }
   return format_table(table, 4);
 }
@@ -159,7 +154,7 @@ std::string growth_table(const Specimen& specimen, const SubgraphVerdicts& verdi
     const NodeVerdict& node = verdicts.nodes[number];
     if (!node.drift || !(node.drift->error > 2 * highest)) continue;
     highest = node.drift->error;
-    table.push_back({fmt::format("node {} {}", number, cell(node.result.op)),
+    table.push_back({fmt::format("node {} {}", number, printable_name(node.result.op)),
                      short_name(name_of_node(specimen, number)),
                      fmt::format("{:.1e}", node.error.value_or(0)),
                      fmt::format("{:.1e}", highest)});
@@ -181,14 +176,15 @@ std::string failures(const Specimen& specimen, const SubgraphVerdicts& verdicts)
     NodeSet& alike = by_operator[result.op];
     alike.push_back(node);
     if (alike.size() > kFailuresShown) continue;
-    text += failure_lines(fmt::format("Node {} {} {} '{}' fails alone", node, cell(result.op),
-                                      result.type, short_name(name_of_node(specimen, node))),
-                          result);
+    text +=
+        failure_lines(fmt::format("Node {} {} {} '{}' fails alone", node, printable_name(result.op),
+                                  result.type, short_name(name_of_node(specimen, node))),
+                      result);
   }
   for (auto& [op, nodes] : by_operator) {
     if (nodes.size() <= kFailuresShown) continue;
     nodes.erase(nodes.begin(), nodes.begin() + kFailuresShown);
-    text += fmt::format("{} also fails at {}\n", cell(op), numbers(nodes));
+    text += fmt::format("{} also fails at {}\n", printable_name(op), numbers(nodes));
   }
   const size_t shown = std::min(verdicts.pieces.size(), kNumbersShown);
   for (const PieceVerdict& piece : std::span(verdicts.pieces).first(shown)) {
@@ -217,7 +213,8 @@ std::string whole_lines(const Specimen& specimen, const SubgraphVerdicts& verdic
     const NodeVerdict& first = verdicts.nodes[*node];
     text += fmt::format(
         "Node {} {} '{}' is the first whose values leave fp16's range: they reach {:.3g}\n", *node,
-        cell(first.result.op), short_name(name_of_node(specimen, *node)), first.magnitude.largest);
+        printable_name(first.result.op), short_name(name_of_node(specimen, *node)),
+        first.magnitude.largest);
   }
   return text;
 }
@@ -242,11 +239,7 @@ JsonObject whole_line(const Specimen& specimen, const SubgraphVerdicts& verdicts
 
 std::string summary_of(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
   Tally tally;
-  for (const NodeVerdict& node : verdicts.nodes) {
-    tally.add(
-        {.op = cell(node.result.op), .type = node.result.type, .verdict = node.result.verdict},
-        false);
-  }
+  for (const NodeVerdict& node : verdicts.nodes) tally.add(node.result, false);
   std::string text;
   for (const std::string& part :
        {heading(specimen, verdicts), verdicts.nodes.empty() ? "" : verdict_table(tally),

@@ -73,6 +73,12 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string printable_name(std::string_view name) {
+  std::string text = printable(name);
+  std::ranges::replace_if(text, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
+  return text;
+}
+
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   append_escaped(out, text, [&](char32_t code, std::string_view bytes) {

@@ -45,7 +45,7 @@ std::string plain_table(const Rows& rows) {
   table[0].insert(table[0].end(), kVerdictNames.begin(), kVerdictNames.begin() + shown);
   for (const auto& [op, row] : rows) {
     for (const auto& [type, cell] : *row) {
-      table.push_back({std::string(op), type});
+      table.push_back({printable_name(op), printable_name(type)});
       for (const uint64_t count : std::span(cell.counts).first(shown)) {
         table.back().push_back(count == 0 ? "." : std::to_string(count));
       }
@@ -71,9 +71,9 @@ std::string grid_cell(const VerdictCounts& counts) {
 
 std::string grid_table(const Rows& rows, const std::vector<std::string>& types) {
   TextTable table = {{"operator"}};
-  table[0].insert(table[0].end(), types.begin(), types.end());
+  for (const std::string& type : types) table[0].push_back(printable_name(type));
   for (const auto& [op, row] : rows) {
-    table.push_back({std::string(op)});
+    table.push_back({printable_name(op)});
     for (const std::string& type : types) {
       table.back().push_back(row->contains(type) ? grid_cell(row->at(type).counts) : ".");
     }
@@ -97,10 +97,10 @@ std::vector<Group> failure_groups(const Tally& tally) {
   for (const auto& [op, row] : sorted_rows(tally)) {
     for (const auto& [type, cell] : *row) {
       for (const auto& [verdict, examples] : cell.examples) {
-        groups.push_back(
-            {fmt::format("{} {}: {} {} of {}", op, type, with_commas(cell.counts.of(verdict)),
-                         name_of(verdict), count_of(cell.counts.total(), "case")),
-             verdict, &examples});
+        groups.push_back({fmt::format("{} {}: {} {} of {}", printable_name(op),
+                                      printable_name(type), with_commas(cell.counts.of(verdict)),
+                                      name_of(verdict), count_of(cell.counts.total(), "case")),
+                          verdict, &examples});
       }
     }
   }

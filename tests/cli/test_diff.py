@@ -74,6 +74,13 @@ def test_a_real_benchmark_is_reported_and_compared():
     assert opvet("diff", "opvet-out", store([])).status == 2
 
 
+@pytest.mark.parametrize("rows", [1, 50])
+def test_a_custom_operators_name_cannot_steer_the_terminal(rows):
+    named = [result(LINE, "wrong", op=f"\x1b[2J{row}", type="\x1b[H") for row in range(rows)]
+    printed = opvet("report", store(named)).stdout
+    assert "\\x1b[2J0" in printed and "\x1b" not in printed
+
+
 @pytest.fixture
 def lines():
     opvet("check", *cases("TANH", "LOGISTIC", "TANH"))
