@@ -1,7 +1,6 @@
 #include "html/html_report.h"
 
 #include "html/data_element.h"
-#include "report/escape.h"
 #include "report/finding_file.h"
 #include "report/text_table.h"
 #include "support/run_description.h"
@@ -79,13 +78,6 @@ std::vector<std::string> problems_of(const StoredRun& run) {
   return problems;
 }
 
-// Empty unless --case repeats one of the run's results.
-std::string rerun_command(const StoredRun& run) {
-  const std::string& command = run.header().text("rerun");
-  if (command.empty() || run.header().text("command") != "check") return "";
-  return command + " --out " + shell_quoted(rerun_folder(run.folders().front()));
-}
-
 }  // namespace
 
 void HtmlReport::add(const StoredResult& result) {
@@ -105,7 +97,7 @@ void HtmlReport::write(OutputFile& file, const StoredRun& run,
       .add("title", title_of(run.header()))
       .add("setting", setting_of(run.header()))
       .add("subjects", subject_labels(run.header()))
-      .add("rerun", rerun_command(run))
+      .add("rerun", run.rerun_command())
       .add("problems", problems_of(run))
       .add("counts", counts_json(tally_.counts()))
       .add("notes", each_as(tally_.notes(), note_json))

@@ -37,7 +37,9 @@ std::string KnownFailures::list(const std::string& rerun_command) const {
   if (defects_.size() > sorted.size()) {
     text += fmt::format("  and {} more\n", with_commas(defects_.size() - sorted.size()));
   }
-  return printable(text + fmt::format("To see one fail: {} --case 'LINE'\n", rerun_command));
+  if (!rerun_command.empty())
+    text += fmt::format("To see one fail: {} --case 'LINE'\n", rerun_command);
+  return printable(text);
 }
 
 std::string KnownFailures::balance(uint64_t failed, uint64_t skipped) const {

@@ -95,6 +95,11 @@ StoredRun::StoredRun(const std::vector<std::string>& given) {
   missing_ = describe_missing(by_shard, header_.number("selection.shard_count", 1));
 }
 
+std::string StoredRun::rerun_command() const {
+  const std::string& command = header_.text("rerun");
+  return command.empty() ? "" : command + " --out " + shell_quoted(rerun_folder(folders_.front()));
+}
+
 std::vector<StoredFinding> StoredRun::findings() const {
   std::vector<StoredFinding> all;
   for (const std::string& folder : folders_) {

@@ -25,6 +25,8 @@ class StoredRun {
 
   const RunHeader& header() const { return header_; }  // The first shard's.
   const std::vector<std::string>& folders() const { return folders_; }
+  // Repeats one of its results, once --case is added. Empty unless the run is a check.
+  std::string rerun_command() const;
   // Those of all shards. One that several shards stated alike counts once, with their sum.
   std::vector<StoredFinding> findings() const;
 

@@ -1,1 +1,1 @@
-opvet_module(review USES opvet_bench opvet_expectations)
+opvet_module(review USES opvet_bench opvet_expectations opvet_support)

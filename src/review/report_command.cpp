@@ -15,6 +15,7 @@
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "report/text_table.h"
+#include "support/run_description.h"
 
 namespace opvet {
 namespace {
@@ -25,7 +26,8 @@ void print_part(const std::string& text) {
 
 class Review {
  public:
-  explicit Review(const ReportOptions& options) : run_(options.paths), rerun_(case_rerun()) {
+  explicit Review(const ReportOptions& options)
+      : run_(options.paths), rerun_(run_.rerun_command()) {
     if (options.gate.any()) {
       gate_.emplace(options.gate, run_.header().text("require_full_delegation") == "true");
     }
@@ -47,14 +49,6 @@ class Review {
   }
 
  private:
-  // Empty for a model, whose nodes are no case lines.
-  std::string case_rerun() const {
-    if (run_.header().text("command") == "model") return "";
-    const std::string& stored = run_.header().text("rerun");
-    return (stored.empty() ? "opvet " + run_.header().text("command") : stored) + " --out " +
-           shell_quoted(rerun_folder(run_.folders()[0]));
-  }
-
   void add(const StoredResult& result) {
     const Ruling ruling = gate_ ? gate_->judge(result) : result.ruling;
     tally_.add(result, ruling.fails);
@@ -70,11 +64,10 @@ class Review {
 
   void print_summary() const {
     const RunHeader& header = run_.header();
-    fmt::print("{}\n\n",
-               printable(fmt::format(
-                   "Subject: {}, {} {}\nProfile: {}, {} rounding", header.text("subject.name"),
-                   header.text("runtime.name"), header.text("runtime.version"),
-                   header.text("profile.precision"), header.text("profile.rounding"))));
+    print_part(
+        printable(fmt::format("Subject: {}, {} {}\nProfile: {}\n", header.text("subject.name"),
+                              header.text("runtime.name"), header.text("runtime.version"),
+                              describe_profile(header, ""))));
     if (!times_.empty()) print_part(format_table(times_, 2));
     // Findings tell of what failed under the run's own expectations.
     const std::vector<StoredFinding> findings =

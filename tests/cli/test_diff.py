@@ -81,6 +81,12 @@ def test_a_custom_operators_name_cannot_steer_the_terminal(rows):
     assert "\\x1b[2J0" in printed and "\x1b" not in printed
 
 
+def test_a_stored_benchmark_offers_no_command_that_runs_another_subject():
+    assert opvet("bench", *faulty(fault="wrong_value"), *cases("TANH")).status == 1
+    report = opvet("report", "opvet-out")
+    assert (report.status, "1 wrong" in report.stdout, "rerun" in report.stdout) == (1, True, False)
+
+
 @pytest.fixture
 def lines():
     opvet("check", *cases("TANH", "LOGISTIC", "TANH"))
