@@ -64,7 +64,7 @@ JsonObject to_json(const BenchResult& row) {
   places.reserve(row.model_nodes.size());
   for (const auto& [subgraph, node] : row.model_nodes)
     places.push_back(JsonObject().add("subgraph", subgraph).add("node", node));
-  if (!places.empty()) json.add("model_nodes", places);
+  json.add_unless_empty("model_nodes", places);
   if (!row.figures) return json;
   add_figures(json, *row.figures);
   return json.add_unless_empty("baseline", row.baseline)
@@ -93,11 +93,11 @@ std::string csv_row(const BenchResult& row) {
          "\r\n";
 }
 
-std::string google_benchmark_json(const std::vector<BenchResult>& rows) {
+std::string google_benchmark_json(const std::vector<BenchResult>& timed) {
   std::vector<JsonObject> entries;
-  for (const BenchResult& row : rows) {
-    if (row.figures) entries.push_back(google_benchmark_entry(row, entries.size()));
-  }
+  entries.reserve(timed.size());
+  for (const BenchResult& row : timed)
+    entries.push_back(google_benchmark_entry(row, entries.size()));
   const JsonObject context = JsonObject()
                                  .add("executable", "opvet")
                                  .add("opvet_version", opvet_version())

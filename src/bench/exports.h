@@ -17,7 +17,7 @@ std::string csv_row(const BenchResult& row);
 inline constexpr std::string_view kGoogleBenchmarkSignature =
     R"({"context":{"executable":"opvet",)";
 
-// The whole file, in Google Benchmark's format. It has an entry for each result with a time.
-std::string google_benchmark_json(const std::vector<BenchResult>& rows);
+// The whole file, in Google Benchmark's format. Each result must have its figures.
+std::string google_benchmark_json(const std::vector<BenchResult>& timed);
 
 }  // namespace opvet

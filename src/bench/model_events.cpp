@@ -65,10 +65,7 @@ std::shared_ptr<const Whole> whole_of(const std::string& path, const Specimen& s
   Whole whole;
   for (const OutputVerdict& output : verdict.outputs) whole.outputs.push_back(output.tensor);
   const Graph& graph = specimen.graph();
-  const Graph& in_file = specimen.model().subgraphs[specimen.number()];
-  const auto is_resized = [&](TensorId id) {
-    return graph.tensors[id].shape != in_file.tensors[id].shape;
-  };
+  const auto is_resized = [&](TensorId id) { return specimen.is_resized(id); };
   std::optional<Job> job;
   if (std::ranges::none_of(graph.inputs, is_resized))
     job = original_job(path, specimen, whole.outputs);

@@ -50,7 +50,6 @@ JsonObject table_json(const SupportTable& table) {
 }
 
 JsonObject finding_json(const StoredFinding& finding) {
-  const ErrorMap& map = finding.error_map;
   JsonObject json;
   json.add("folder", finding_folder(finding.out, finding.name))
       .add("title", finding.title)
@@ -59,13 +58,8 @@ JsonObject finding_json(const StoredFinding& finding) {
       .add("sequence", finding.sequence)
       .add("details", finding.details)
       .add("rerun", finding.rerun);
-  if (map.rows == 0) return json;
-  return json.add("error_map", JsonObject()
-                                   .add("row_label", map.row_label)
-                                   .add("column_label", map.column_label)
-                                   .add("rows", map.rows)
-                                   .add("columns", map.columns)
-                                   .add("percent_wrong", map.percent_wrong));
+  if (finding.error_map.rows != 0) json.add("error_map", to_json(finding.error_map));
+  return json;
 }
 
 std::vector<std::string> problems_of(const StoredRun& run) {

@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kLongestName = 60;
-constexpr std::string_view kIndex = "finding.json";
 
 JsonObject start_of_index() {
   return JsonObject().add("tool", "opvet").add("format", kFindingFormat);
@@ -45,24 +44,17 @@ JsonObject to_json(const Finding& finding, const NamedFiles& files) {
       .add("details", finding.details)
       .add("conditions", conditions)
       .add_unless_empty("rerun", finding.rerun);
-  if (const ErrorMap& map = finding.error_map; map.rows != 0) {
-    json.add("error_map", JsonObject()
-                              .add("row_label", map.row_label)
-                              .add("column_label", map.column_label)
-                              .add("rows", map.rows)
-                              .add("columns", map.columns)
-                              .add("percent_wrong", map.percent_wrong));
-  }
+  if (finding.error_map.rows != 0) json.add("error_map", to_json(finding.error_map));
   return json;
 }
 
 // The list comes first and its names need no escapes, so the file's start is all that is read.
 void remove_listed_files(const fs::path& folder) {
   std::error_code ignored;  // What cannot be removed keeps its name from new findings.
-  if (!fs::is_regular_file(fs::symlink_status(folder / kIndex, ignored))) return;
+  if (!fs::is_regular_file(fs::symlink_status(folder / kFindingName, ignored))) return;
   std::string expected = start_of_index().add("files", std::vector<int>()).line();
   expected.resize(expected.find(']'));
-  std::ifstream index(folder / kIndex);
+  std::ifstream index(folder / kFindingName);
   std::string text(expected.size(), '\0');
   index.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!index.is_open()) return;
@@ -72,11 +64,20 @@ void remove_listed_files(const fs::path& folder) {
   for (const std::string_view name : split(names, "\",")) {
     if (name.find('/') == std::string_view::npos) fs::remove(folder / name, ignored);
   }
-  fs::remove(folder / kIndex, ignored);
+  fs::remove(folder / kFindingName, ignored);
   fs::remove(folder, ignored);
 }
 
 }  // namespace
+
+JsonObject to_json(const ErrorMap& map) {
+  return JsonObject()
+      .add("row_label", map.row_label)
+      .add("column_label", map.column_label)
+      .add("rows", map.rows)
+      .add("columns", map.columns)
+      .add("percent_wrong", map.percent_wrong);
+}
 
 std::string finding_folder(const std::string& out, const std::string& name) {
   return (fs::path(out) / "findings" / name).string();
@@ -108,7 +109,7 @@ void write_finding_folder(const std::string& out, const Finding& finding, const 
     OutputFile((folder / name).string(), contents, "--out").append(contents);
   };
   // First, so that the next run can remove even a folder that was left half written.
-  write(kIndex, to_json(finding, files).line());
+  write(kFindingName, to_json(finding, files).line());
   for (const auto& [name, contents] : files) write(name, contents);
 }
 

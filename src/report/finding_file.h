@@ -5,13 +5,17 @@
 #include <vector>
 
 #include "report/finding.h"
+#include "report/json_object.h"
 
 // DIR/findings/NAME/: a finding's files, and finding.json, which describes it and lists them.
 namespace opvet {
 
 inline constexpr int kFindingFormat = 1;
+inline constexpr std::string_view kFindingName = "finding.json";
 
 using NamedFiles = std::vector<std::pair<std::string, std::string>>;  // Names and contents.
+
+JsonObject to_json(const ErrorMap& map);
 
 // DIR/findings/NAME.
 std::string finding_folder(const std::string& out, const std::string& name);

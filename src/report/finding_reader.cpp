@@ -61,7 +61,7 @@ std::vector<Finding> read_findings(const std::string& folder) {
   std::vector<Finding> findings;
   std::error_code absent;
   for (const fs::path& each : fs::directory_iterator(finding_folder(folder, ""), absent)) {
-    const fs::path file = each / "finding.json";
+    const fs::path file = each / kFindingName;
     // A run that was killed may have left the file empty.
     if (!fs::is_regular_file(file, absent) || fs::is_empty(file)) continue;
     try {
