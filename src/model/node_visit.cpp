@@ -6,6 +6,8 @@
 #include "check/outcome_judge.h"
 #include "graph/error.h"
 #include "model/exact_run.h"
+#include "model/helper_verdicts.h"
+#include "model/node_shapes.h"
 #include "model/piece_run.h"
 #include "ops/core/operator.h"
 #include "report/failure_text.h"
@@ -32,16 +34,6 @@ Values values_of(Invocation invocation) {
   return values;
 }
 
-bool needs_fed_values(Graph graph, const Operator& op) {
-  for (const TensorId id : graph.inputs) graph.tensors[id].data = {};
-  try {
-    op.shapes({graph, graph.nodes.back()});
-    return false;
-  } catch (const Error&) {
-    return true;
-  }
-}
-
 // One node, with the helpers that unpack its constants.
 class Visit {
  public:
@@ -55,12 +47,13 @@ class Visit {
         piece_(specimen_.cut({&node, 1})) {}
 
   void run() {
-    obstacle_ = infer_shapes();
-    if (!obstacle_) obstacle_ = why_not_judged(piece_.graph);
+    const ShapeInference shapes = infer_shapes(specimen_, piece_);
+    obstacle_ = shapes.obstacle ? shapes.obstacle : why_not_judged(piece_.graph);
     note_facts();
     make_job();
     if (obstacle_) run_on_builtin();
-    require(!misfit_ || reference_, "the inputs' shapes do not fit node {} of subgraph {}, {}: {}",
+    const bool misfit = walk_.resized && shapes.rejects_resized_operand;
+    require(!misfit || reference_, "the inputs' shapes do not fit node {} of subgraph {}, {}: {}",
             node_, specimen_.number(), operator_name(own_node()), obstacle_.value_or(""));
     run_on_subject();
     if (!obstacle_ && !reference_) compute_reference();
@@ -72,49 +65,14 @@ class Visit {
       judge();
     }
     if (result_.verdict == Verdict::hang) walk_.hanging.insert(operator_name(own_node()));
-    settle_helpers();
-    pass_on();
+    const bool helper_at_fault = judge_helpers(walk_, piece_, verdict_, outcome_, !obstacle_);
+    if (helper_at_fault)
+      result_ = {.note = "it was judged with its constants unpacked by the oracle"};
+    pass_on(helper_at_fault || is_failure(result_.verdict));
   }
 
  private:
   const Node& own_node() const { return piece_.graph.nodes.back(); }
-
-  void set_shape(size_t output, const Shape& shape, bool from_data) {
-    specimen_.set_shape(piece_.outputs[output], shape, from_data);
-    Tensor& tensor = piece_.graph.tensors[piece_.graph.outputs[output]];
-    tensor.shape = shape;
-    tensor.shape_from_data = from_data;
-  }
-
-  // Says why the oracle does not know them, unless it lacks the operator.
-  std::optional<std::string> infer_shapes() {
-    const Operator* op = operator_with_code(own_node().code);
-    if (op == nullptr) return std::nullopt;
-    const Node& node = specimen_.graph().nodes[node_];
-    const auto resized = [&](TensorId id) { return id != kAbsent && specimen_.is_resized(id); };
-    Shapes shapes;
-    try {
-      shapes = op->shapes({piece_.graph, own_node()});
-    } catch (const Error& error) {
-      misfit_ = walk_.resized && std::ranges::any_of(node.inputs, resized);
-      return error.what();
-    }
-    if (shapes.size() != piece_.outputs.size()) return "it has another number of outputs";
-    const bool from_data = needs_fed_values(piece_.graph, *op);
-    const auto reshaped = [&](TensorId id) {
-      return resized(id) || (id != kAbsent && specimen_.tensor(id).resizable_axes != 0);
-    };
-    const bool may_differ = from_data || std::ranges::any_of(node.inputs, reshaped) ||
-                            std::ranges::any_of(node.outputs, reshaped);
-    for (size_t i = 0; i < shapes.size(); ++i) {
-      const Shape& declared = specimen_.tensor(piece_.outputs[i]).shape;
-      if (!may_differ && !declared.empty() && shapes[i] != declared) {
-        return "the file gives its result another shape";
-      }
-      set_shape(i, shapes[i], from_data);
-    }
-    return std::nullopt;
-  }
 
   void note_facts() {
     const Graph& graph = piece_.graph;
@@ -162,8 +120,8 @@ class Visit {
 
   void adopt(const Invocation& invocation, Reference source) {
     for (size_t i = 0; i < invocation.outputs.size(); ++i) {
-      set_shape(i, invocation.outputs[i].shape,
-                specimen_.tensor(piece_.outputs[i]).shape_from_data);
+      set_output_shape(specimen_, piece_, i, invocation.outputs[i].shape,
+                       specimen_.tensor(piece_.outputs[i]).shape_from_data);
     }
     reference_ = values_of(invocation);
     verdict_.reference = source;
@@ -201,13 +159,13 @@ class Visit {
   }
 
   // The invocation on drifted values is not the oracle's to judge.
-  Result judge_first(const Graph& graph, const Job& job, Outcome& outcome, const Profile& profile) {
+  Result judge_first(Outcome& outcome, const Profile& profile) const {
     std::optional<Invocation> second;
     if (outcome.invocations.size() == 2) {
       second = std::move(outcome.invocations.back());
       outcome.invocations.pop_back();
     }
-    Result result = judge_piece(graph, job, outcome, profile);
+    Result result = judge_piece(piece_.graph, job_, outcome, profile);
     if (second) outcome.invocations.push_back(std::move(*second));
     return result;
   }
@@ -229,9 +187,9 @@ class Visit {
 
   void judge() {
     if (!subject_answers()) return;
-    result_ = rig_.subject.confirm(judge_first(piece_.graph, job_, outcome_, rig_.profile()), [&] {
+    result_ = rig_.subject.confirm(judge_first(outcome_, rig_.profile()), [&] {
       Outcome again = rig_.subject.run(job_);
-      return judge_first(piece_.graph, job_, again, rig_.profile());
+      return judge_first(again, rig_.profile());
     });
     if (!has_values(job_, outcome_)) return;
     const double error = measure(outcome_).error;
@@ -296,7 +254,7 @@ class Visit {
       return;
     }
     if (!obstacle_ && verdict_.magnitude.all_finite) {
-      const Result fallback = judge_first(piece_.graph, job_, *builtin_, {});
+      const Result fallback = judge_first(*builtin_, {});
       verdict_.fallback_is_off = is_failure(fallback.verdict);
       if (verdict_.fallback_is_off)
         result_.note = "the kernel that it falls back on is " + headline(fallback);
@@ -321,62 +279,9 @@ class Visit {
     return alone;
   }
 
-  // Whether the node is right once its helpers' results are constants.
-  bool passes_unpacked() {
-    Graph unpacking = piece_.graph;
-    unpacking.nodes.pop_back();
-    unpacking.outputs.clear();
-    for (const Node& helper : unpacking.nodes) unpacking.outputs.push_back(helper.outputs[0]);
-    Values unpacked = exact_outputs(unpacking);
-    Graph alone = piece_.graph;
-    alone.nodes = {own_node()};
-    for (size_t i = 0; i < unpacked.size(); ++i) {
-      alone.tensors[unpacking.outputs[i]].role = Role::constant;
-      alone.tensors[unpacking.outputs[i]].data = std::move(unpacked[i]);
-    }
-    return run_and_judge(alone).verdict == Verdict::pass;
-  }
-
-  Result run_and_judge(const Graph& graph) {
-    const Job job = job_of(graph);
-    return judge_piece(graph, job, rig_.subject.run(job), rig_.profile());
-  }
-
-  // A helper is judged with the nodes that read it, as back ends seldom run one by itself. It is
-  // tried alone only if the node fails and is not at fault.
-  void settle_helpers() {
-    const auto helpers = std::span(piece_.nodes).first(piece_.nodes.size() - 1);
-    if (helpers.empty()) return;
-    const bool suspect = is_failure(result_.verdict) && result_.verdict != Verdict::unstable &&
-                         !obstacle_ && !rig_.subject.is_wedged() && passes_unpacked();
-    bool blamed = false;
-    for (size_t i = 0; i < helpers.size(); ++i) {
-      NodeVerdict& helper = walk_.verdicts.nodes[helpers[i]];
-      if (walk_.survey.partitions.empty()) {
-        helper.taken |=
-            verdict_.taken && (outcome_.partitions.empty() || outcome_.partitions[i] != kFallsBack);
-      }
-      if (!obstacle_) helper.reference = Reference::oracle;
-      if (!helper.taken) {
-        helper.result = {.verdict = Verdict::declined,
-                         .reason = fmt::format("it unpacks a constant of node {}", node_)};
-      } else if (suspect && !is_failure(helper.result.verdict)) {
-        helper.result = run_and_judge(specimen_.cut(helpers.subspan(i, 1)).graph);
-        if (helper.result.verdict == Verdict::declined)
-          leave_unchecked(helper.result, "the subject does not take it alone");
-      } else if (result_.verdict == Verdict::pass && !is_failure(helper.result.verdict) &&
-                 (outcome_.partitions.empty() || outcome_.partitions[i] != kFallsBack)) {
-        helper.result = {};
-      }
-      blamed |= suspect && is_failure(helper.result.verdict);
-    }
-    if (blamed) result_ = {.note = "it was judged with its constants unpacked by the oracle"};
-    at_fault_ = blamed;
-  }
-
   // After a fault the next nodes start afresh, so that drift is what rounding explains.
-  void pass_on() {
-    const bool drifts = last_ != nullptr && !is_failure(result_.verdict) && !at_fault_;
+  void pass_on(bool after_fault) {
+    const bool drifts = last_ != nullptr && !after_fault;
     for (size_t i = 0; i < piece_.outputs.size(); ++i) {
       const TensorId id = piece_.outputs[i];
       const Bytes value = reference_ ? std::move((*reference_)[i]) : walk_.seeded(id);
@@ -396,13 +301,11 @@ class Visit {
   Result& result_;
   Piece piece_;
   std::optional<std::string> obstacle_;  // Why the oracle cannot judge it.
-  bool misfit_ = false;                  // Its operands do not fit it since a resize.
   Job job_;
   Outcome outcome_;
   std::optional<Outcome> builtin_;
   std::optional<Values> reference_;
   Invocation* last_ = nullptr;  // Of whichever runs it in the model, if it gave values.
-  bool at_fault_ = false;       // One of its helpers is.
 };
 
 }  // namespace
