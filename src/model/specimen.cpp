@@ -80,6 +80,11 @@ void Specimen::derive_facts(const Node& node) {
   }
 }
 
+std::string Specimen::name_of_node(size_t node) const {
+  const std::vector<TensorId>& outputs = graph_.nodes[node].outputs;
+  return outputs.empty() || outputs[0] == kAbsent ? "" : tensor(outputs[0]).name;
+}
+
 std::string Specimen::case_of_piece(const NodeSet& nodes) const {
   return fmt::format("subgraph {} piece {}", number_, fmt::join(nodes, "+"));
 }

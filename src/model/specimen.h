@@ -34,6 +34,8 @@ class Specimen {
   const NodeSet& readers_of(TensorId id) const { return facts_[id].readers; }
   bool is_output(TensorId id) const { return facts_[id].is_output; }
 
+  // That of its first result, which is the model's own.
+  std::string name_of_node(size_t node) const;
   // What the results call its parts: "subgraph 0 node 12", "subgraph 0 piece 12+14".
   std::string case_of_node(size_t node) const { return NodePlace{number_, node}.name(); }
   std::string case_of_piece(const NodeSet& nodes) const;

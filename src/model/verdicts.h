@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "model/specimen.h"
+#include "oracle/arithmetic.h"
 #include "report/result.h"
 
 // What the examination of a model comes to.
@@ -56,5 +58,34 @@ struct SubgraphVerdicts {
   std::optional<WholeVerdict> whole;  // Of a subgraph that an application runs.
   std::vector<double> drift;          // Of each tensor, as in NodeVerdict.
 };
+
+// Who runs what.
+struct Division {
+  explicit Division(const SubgraphVerdicts& verdicts) {
+    for (const NodeVerdict& node : verdicts.nodes) {
+      work += node.work;
+      if (!node.taken) continue;
+      ++nodes_taken;
+      work_taken += node.work;
+      partitions = std::max(partitions, node.partition.value_or(-1) + 1);
+    }
+  }
+
+  double share(double part) const { return work == 0 ? 0 : part / work; }
+
+  size_t nodes_taken = 0;
+  int partitions = 0;  // 0 if they are not known.
+  double work = 0;
+  double work_taken = 0;
+};
+
+// The first node whose values leave fp16's range.
+inline std::optional<size_t> first_beyond_half(const SubgraphVerdicts& verdicts) {
+  for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
+    if (verdicts.nodes[node].magnitude.largest > arithmetic_of(Precision::fp16).largest)
+      return node;
+  }
+  return std::nullopt;
+}
 
 }  // namespace opvet

@@ -1,14 +1,12 @@
-#include "model/model_report.h"
+#include "model/model_summary.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "oracle/arithmetic.h"
 #include "report/escape.h"
 #include "report/failure_text.h"
-#include "report/results_file.h"
 #include "report/summary.h"
 #include "report/text_table.h"
 
@@ -19,76 +17,6 @@ constexpr size_t kNumbersShown = 6;
 constexpr size_t kFailuresShown = 3;  // Of each operator.
 constexpr size_t kGrowthRows = 8;
 constexpr size_t kLongestName = 60;
-
-// Who runs what.
-struct Division {
-  explicit Division(const SubgraphVerdicts& verdicts) {
-    for (const NodeVerdict& node : verdicts.nodes) {
-      work += node.work;
-      if (!node.taken) continue;
-      ++nodes_taken;
-      work_taken += node.work;
-      partitions = std::max(partitions, node.partition.value_or(-1) + 1);
-    }
-  }
-
-  double share(double part) const { return work == 0 ? 0 : part / work; }
-
-  size_t nodes_taken = 0;
-  int partitions = 0;  // 0 if they are not known.
-  double work = 0;
-  double work_taken = 0;
-};
-
-std::optional<size_t> first_beyond_half(const SubgraphVerdicts& verdicts) {
-  for (size_t node = 0; node < verdicts.nodes.size(); ++node) {
-    if (verdicts.nodes[node].magnitude.largest > arithmetic_of(Precision::fp16).largest)
-      return node;
-  }
-  return std::nullopt;
-}
-
-std::string name_of_node(const Specimen& specimen, size_t node) {
-  const std::vector<TensorId>& outputs = specimen.graph().nodes[node].outputs;
-  return outputs.empty() || outputs[0] == kAbsent ? "" : specimen.tensor(outputs[0]).name;
-}
-
-JsonObject node_json(const NodeVerdict& node, size_t number) {
-  constexpr const char* kReferences[] = {"oracle", "builtin", "subject", "seeded"};
-  JsonObject json = to_json(node.result);
-  json.add("node", number)
-      .add_unless_empty("layer", node.layer)
-      .add("delegated", node.taken)
-      .add("work", node.work)
-      .add("reference", kReferences[static_cast<size_t>(node.reference)]);
-  if (node.partition) json.add("partition", *node.partition);
-  if (node.error) json.add("error", *node.error);
-  if (node.drift) json.add("drift", node.drift->error);
-  return json;
-}
-
-JsonObject whole_json(const WholeVerdict& whole, const SubgraphVerdicts& verdicts,
-                      const Division& division) {
-  std::vector<JsonObject> outputs;
-  outputs.reserve(whole.outputs.size());
-  for (const OutputVerdict& output : whole.outputs) {
-    outputs.push_back(JsonObject()
-                          .add("tensor", output.tensor)
-                          .add("error", output.deviation.error)
-                          .add("max_error", output.max_error)
-                          .add("new_non_finite", output.deviation.new_non_finite));
-  }
-  JsonObject json = to_json(whole.result);
-  json.add("delegated_work", division.share(division.work_taken))
-      .add_unless_empty("outputs", outputs);
-  if (division.partitions != 0) json.add("partitions", division.partitions);
-  if (whole.cause != WholeVerdict::kNone) {
-    json.add("cause", whole.cause == WholeVerdict::kDefect ? "defect" : "precision");
-  }
-  if (whole.in_fp32) json.add("error_in_fp32", whole.in_fp32->error);
-  if (const auto node = first_beyond_half(verdicts)) json.add("first_beyond_fp16", *node);
-  return json;
-}
 
 std::string short_name(const std::string& name) {
   return printable_name(name.size() > kLongestName ? "..." + name.substr(name.size() - kLongestName)
@@ -155,7 +83,7 @@ std::string growth_table(const Specimen& specimen, const SubgraphVerdicts& verdi
     if (!node.drift || !(node.drift->error > 2 * highest)) continue;
     highest = node.drift->error;
     table.push_back({fmt::format("node {} {}", number, printable_name(node.result.op)),
-                     short_name(name_of_node(specimen, number)),
+                     short_name(specimen.name_of_node(number)),
                      fmt::format("{:.1e}", node.error.value_or(0)),
                      fmt::format("{:.1e}", highest)});
     if (table.size() > kGrowthRows + 1) table.erase(table.begin() + 1);
@@ -178,7 +106,7 @@ std::string failures(const Specimen& specimen, const SubgraphVerdicts& verdicts)
     if (alike.size() > kFailuresShown) continue;
     text +=
         failure_lines(fmt::format("Node {} {} {} '{}' fails alone", node, printable_name(result.op),
-                                  result.type, short_name(name_of_node(specimen, node))),
+                                  result.type, short_name(specimen.name_of_node(node))),
                       result);
   }
   for (auto& [op, nodes] : by_operator) {
@@ -213,29 +141,13 @@ std::string whole_lines(const Specimen& specimen, const SubgraphVerdicts& verdic
     const NodeVerdict& first = verdicts.nodes[*node];
     text += fmt::format(
         "Node {} {} '{}' is the first whose values leave fp16's range: they reach {:.3g}\n", *node,
-        printable_name(first.result.op), short_name(name_of_node(specimen, *node)),
+        printable_name(first.result.op), short_name(specimen.name_of_node(*node)),
         first.magnitude.largest);
   }
   return text;
 }
 
 }  // namespace
-
-JsonObject node_line(const Specimen& specimen, size_t node, const NodeVerdict& verdict,
-                     bool with_name) {
-  JsonObject json = node_json(verdict, node);
-  if (with_name) json.add_unless_empty("name", name_of_node(specimen, node));
-  return json.add("subgraph", specimen.number());
-}
-
-JsonObject piece_line(const Specimen& specimen, const PieceVerdict& piece) {
-  return to_json(piece.result).add("piece", piece.nodes).add("subgraph", specimen.number());
-}
-
-JsonObject whole_line(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
-  return whole_json(verdicts.whole.value(), verdicts, Division(verdicts))
-      .add("subgraph", specimen.number());
-}
 
 std::string summary_of(const Specimen& specimen, const SubgraphVerdicts& verdicts) {
   Tally tally;

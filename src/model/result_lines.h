@@ -3,16 +3,13 @@
 #include "model/verdicts.h"
 #include "report/json_object.h"
 
-// A subgraph's verdicts as the results file and the terminal show them.
+// A model's verdicts as lines of results.jsonl.
 namespace opvet {
 
-// Lines of results.jsonl.
-JsonObject node_line(const Specimen& specimen, size_t node, const NodeVerdict& verdict,
+JsonObject node_line(const Specimen& specimen, size_t number, const NodeVerdict& node,
                      bool with_name);
 JsonObject piece_line(const Specimen& specimen, const PieceVerdict& piece);
+// The verdicts must have the whole's.
 JsonObject whole_line(const Specimen& specimen, const SubgraphVerdicts& verdicts);
-
-// Printable.
-std::string summary_of(const Specimen& specimen, const SubgraphVerdicts& verdicts);
 
 }  // namespace opvet
