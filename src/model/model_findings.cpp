@@ -8,7 +8,6 @@
 #include "cases/layer_line.h"
 #include "check/outcome_judge.h"
 #include "check/trial.h"
-#include "findings/reproducer.h"
 #include "findings/symptom.h"
 #include "model/exact_run.h"
 #include "model/piece_run.h"
@@ -127,15 +126,15 @@ Result ModelFindings::retry(Rig& rig, const Group& group, const Graph& graph, co
   return result;
 }
 
-Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
-  const Result& real = group.verdict.result;
+// The first attempt that fails, or else the very first.
+std::pair<Result, Reproducer> ModelFindings::reproduce(Rig& rig, const Group& group) const {
   std::vector<Graph> subgraphs;
   const auto calls = [](const Node& node) { return !called_subgraphs(node).empty(); };
   if (std::ranges::any_of(group.graph.nodes, calls)) {
     for (const Graph& graph : model_.subgraphs)
       subgraphs.push_back(keep_weights_ ? graph : synthetic_like(graph));
   }
-  rig.subject.begin_case(real.line);
+  rig.subject.begin_case(group.verdict.result.line);
   Reproducer reproducer;
   Result result;
   for (const auto& [magnitude, after_decoy] : kAttempts) {
@@ -151,7 +150,12 @@ Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
     reproducer = reproducer_for(graph, job, result, outcome);
     if (is_failure(result.verdict)) break;
   }
+  return {std::move(result), std::move(reproducer)};
+}
 
+Finding ModelFindings::write_piece(Rig& rig, const Group& group) {
+  const Result& real = group.verdict.result;
+  auto [result, reproducer] = reproduce(rig, group);
   const bool fails = is_failure(result.verdict);
   if (!fails) result = {.verdict = real.verdict, .reason = "only with the model's own values"};
   result.line = real.line;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "findings/investigation.h"
+#include "findings/reproducer.h"
 #include "model/backend.h"
 #include "model/verdicts.h"
 
@@ -35,6 +36,7 @@ class ModelFindings {
   bool hand_over_lines(const Group& group);
   Result retry(Rig& rig, const Group& group, const Graph& graph, const Job& job,
                const Outcome& outcome) const;
+  std::pair<Result, Reproducer> reproduce(Rig& rig, const Group& group) const;
   Finding write_piece(Rig& rig, const Group& group);
 
   Rig& rig_;

@@ -273,6 +273,52 @@ void WholeRun::acquit_if_noise(WholeVerdict& whole) {
                 ", but the model amplifies rounding as much, and no piece is outside its bounds"};
 }
 
+bool WholeRun::any_node(FunctionRef<bool(const NodeVerdict&)> test) const {
+  return std::ranges::any_of(verdicts_.nodes, test);
+}
+
+// Then the failure is the runtime's, or that of a random operator.
+bool WholeRun::builtin_fails_likewise(Verdict verdict) const {
+  const auto leans_on_runtime = [](const NodeVerdict& node) {
+    return !node.taken || node.reference != Reference::oracle;
+  };
+  if (rig_.max_error || !any_node(leans_on_runtime)) return false;
+  const WholeVerdict builtin = assess(rig_, run_whole(rig_.builtin));
+  const auto may_be_off = [](const NodeVerdict& node) {
+    return node.fallback_is_off || node.reference == Reference::builtin;
+  };
+  return builtin.result.verdict == verdict && (builtin.outputs.empty() || any_node(may_be_off));
+}
+
+void WholeRun::trace_failure(WholeVerdict& whole) {
+  if (blame_parts(whole)) return;
+  Result& result = whole.result;
+  if (builtin_fails_likewise(result.verdict)) {
+    result.verdict = Verdict::unchecked;
+    result.reason += "; the builtin kernels alone fail likewise";
+    return;
+  }
+  result =
+      rig_.subject.confirm(result, [&] { return assess(rig_, run_whole(rig_.subject)).result; });
+  if (result.verdict != Verdict::unstable && !rig_.subject.is_wedged()) explain(whole);
+  acquit_if_noise(whole);
+}
+
+// Why being within the limit proves nothing. Empty if it does.
+std::string WholeRun::doubt_about(const WholeVerdict& passed) const {
+  if (!rig_.max_error && std::ranges::any_of(passed.outputs, is_meaningless)) {
+    return "rounding alone changes an output beyond recognition; real inputs may do better";
+  }
+  if (left_out_ != 0) {
+    return fmt::format("it is within the limit without the {} that cannot be run",
+                       count_of(left_out_, "node"));
+  }
+  if (any_node([](const NodeVerdict& node) { return node.reference == Reference::subject; })) {
+    return "it is within the limit, but for some nodes the reference is the subject itself";
+  }
+  return "";
+}
+
 void WholeRun::judge() {
   choose_form();
   if (!original_ && runnable_.empty()) {
@@ -281,41 +327,11 @@ void WholeRun::judge() {
   }
   WholeVerdict whole = assess(rig_, original_ ? *original_ : run_whole(rig_.subject));
   Result& result = whole.result;
-  const auto any_node = [&](auto test) { return std::ranges::any_of(verdicts_.nodes, test); };
-  const auto leans_on_runtime = [](const NodeVerdict& node) {
-    return !node.taken || node.reference != Reference::oracle;
-  };
-  if (is_failure(result.verdict) && !blame_parts(whole)) {
-    const WholeVerdict builtin =
-        any_node(leans_on_runtime) ? assess(rig_, run_whole(rig_.builtin)) : WholeVerdict{};
-    const bool random = any_node([](const NodeVerdict& node) {
-      return node.fallback_is_off || node.reference == Reference::builtin;
-    });
-    if (!rig_.max_error && builtin.result.verdict == result.verdict &&
-        (random || builtin.outputs.empty())) {
-      result.verdict = Verdict::unchecked;
-      result.reason += "; the builtin kernels alone fail likewise";
-    } else {
-      result = rig_.subject.confirm(result,
-                                    [&] { return assess(rig_, run_whole(rig_.subject)).result; });
-      if (result.verdict != Verdict::unstable && !rig_.subject.is_wedged()) explain(whole);
-      acquit_if_noise(whole);
-    }
-  } else if (result.verdict == Verdict::pass && !rig_.max_error &&
-             std::ranges::any_of(whole.outputs, is_meaningless)) {
-    result.verdict = Verdict::unchecked;
-    result.reason =
-        "rounding alone changes an output beyond recognition; real inputs may do better";
-  } else if (result.verdict == Verdict::pass && left_out_ != 0) {
-    result.verdict = Verdict::unchecked;
-    result.reason = fmt::format("it is within the limit without the {} that cannot be run",
-                                count_of(left_out_, "node"));
-  } else if (result.verdict == Verdict::pass && any_node([](const NodeVerdict& node) {
-               return node.reference == Reference::subject;
-             })) {
-    result.verdict = Verdict::unchecked;
-    result.reason =
-        "it is within the limit, but for some nodes the reference is the subject itself";
+  if (is_failure(result.verdict)) {
+    trace_failure(whole);
+  } else if (result.verdict == Verdict::pass) {
+    result.reason = doubt_about(whole);
+    if (!result.reason.empty()) result.verdict = Verdict::unchecked;
   }
   verdicts_.whole = std::move(whole);
 }

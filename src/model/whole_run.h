@@ -33,6 +33,10 @@ class WholeRun {
   bool allows_for_drift(const Rig& rig) const;
   double max_error(const Rig& rig, TensorId id) const;
   WholeVerdict assess(const Rig& rig, const Run& run) const;
+  bool any_node(FunctionRef<bool(const NodeVerdict&)> test) const;
+  std::string doubt_about(const WholeVerdict& passed) const;
+  void trace_failure(WholeVerdict& whole);
+  bool builtin_fails_likewise(Verdict verdict) const;
   bool blame_parts(WholeVerdict& whole) const;
   void retry_in_fp32(Rig& rerun, WholeVerdict& whole);
   void explain(WholeVerdict& whole);
