@@ -2,9 +2,10 @@
 """trace_faults.py MODEL...: whether `opvet model` traces each planted fault to the right node.
 
 The truth comes from LiteRT's Python interpreter, which keeps every tensor. A model triggers a fault
-if some tensor differs from a run without it by more than rounding does, and
- the first such tensor's node is the right one.
-Run it with .deps/venv/bin/python. It exits 1 if a fault is missed or another node is blamed.
+if some tensor differs from a run without it by more than rounding does, and the first such tensor's
+node is the right one.
+
+Run it with .deps/venv/bin/python. It exits 1 if a fault is missed or another operator is blamed.
 """
 
 import json
