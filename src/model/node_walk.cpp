@@ -13,7 +13,7 @@ void pass_over(Walk& walk, size_t node, NodeVerdict& verdict) {
   }
   verdict.reference = Reference::builtin;
   for (const TensorId id : walk.specimen.graph().nodes[node].outputs) {
-    if (id == kAbsent || !is_computable(walk.specimen.tensor(id).type)) continue;
+    if (!is_computable(walk.specimen.tensor(id).type)) continue;
     if (const auto tapped = walk.survey.tapped.find(id); tapped != walk.survey.tapped.end()) {
       walk.specimen.set_shape(id, tapped->second.shape);
       walk.specimen.set_value(id, tapped->second.bytes);

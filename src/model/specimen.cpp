@@ -37,9 +37,7 @@ Specimen::Specimen(const Model& model, int number)
       NodeSet& readers = facts_[id].readers;
       if (readers.empty() || readers.back() != position) readers.push_back(position);
     }
-    for (const TensorId id : node.outputs) {
-      if (id != kAbsent) facts_[id].writer = position;
-    }
+    for (const TensorId id : node.outputs) facts_[id].writer = position;
     derive_facts(node);
   }
   const LayerLines lines(graph_);
@@ -74,7 +72,6 @@ void Specimen::derive_facts(const Node& node) {
       is_one_of(name, {"SHAPE", "RANK"}) ||
       (std::ranges::any_of(node.inputs, follows) && std::ranges::all_of(node.inputs, known));
   for (const TensorId id : node.outputs) {
-    if (id == kAbsent) continue;
     facts_[id].natural_magnitude = magnitude;
     facts_[id].follows_from_shapes = from_shapes && is_plain_integer(tensor(id));
   }
@@ -82,7 +79,7 @@ void Specimen::derive_facts(const Node& node) {
 
 std::string Specimen::name_of_node(size_t node) const {
   const std::vector<TensorId>& outputs = graph_.nodes[node].outputs;
-  return outputs.empty() || outputs[0] == kAbsent ? "" : tensor(outputs[0]).name;
+  return outputs.empty() ? "" : tensor(outputs[0]).name;
 }
 
 std::string Specimen::case_of_piece(const NodeSet& nodes) const {
@@ -97,7 +94,7 @@ bool Specimen::can_run_alone(size_t position) const {
     return id == kAbsent || tensor(id).role == Role::constant || is_computable(tensor(id).type);
   };
   const auto is_result = [&](TensorId id) {
-    return id != kAbsent && tensor(id).role == Role::computed && can_pass(id);
+    return tensor(id).role == Role::computed && can_pass(id);
   };
   return !node.outputs.empty() && std::ranges::all_of(node.inputs, can_pass) &&
          std::ranges::all_of(node.outputs, is_result);

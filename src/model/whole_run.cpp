@@ -54,7 +54,7 @@ void WholeRun::tap_builtin() {
   for (size_t node = 0; node < specimen_.graph().nodes.size(); ++node) {
     if (specimen_.can_run_alone(node)) continue;
     for (const TensorId id : specimen_.graph().nodes[node].outputs) {
-      if (id != kAbsent && is_computable(specimen_.tensor(id).type)) taps.push_back(id);
+      if (is_computable(specimen_.tensor(id).type)) taps.push_back(id);
     }
   }
   std::optional<Run> run = run_original(rig_.builtin, taps);
