@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -139,6 +140,17 @@ def test_a_death_outside_any_case_fails_the_run():
     run = bench(*faulty(fault="abort", step="destroy"))
     assert run.status == 1
     assert "outside any case" in run.stderr
+
+
+def test_a_closed_pipe_does_not_cost_the_last_files():
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = ["--case", ADD, *faulty(decline="all"), "--markdown", "support.md"]
+    run = opvet("bench", *arguments, stdout=writer, stderr=writer)
+    os.close(writer)
+    assert run.status == 1
+    assert "accepted none" in Path("opvet-out/end.json").read_text()
+    assert "| ADD | no |" in Path("support.md").read_text()
 
 
 def test_the_software_gpu_is_labelled_and_its_transfers_are_apart():

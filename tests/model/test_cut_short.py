@@ -54,6 +54,13 @@ def test_a_useless_recover_command_ends_the_run(command, cause):
     assert f"the --recover command {cause}" in run.stderr
 
 
+def test_a_device_that_is_wedged_in_the_search_for_findings_ends_the_run():
+    once = "test ! -e second && rm wedged && { test -e first && touch second; touch first; }"
+    run = examine(chain_model(), *wedging(), "--recover", once)
+    assert (run.status, run.failing, len(run.results)) == (2, [1], 4)
+    assert "wedged since the case 'TANH f32" in run.stderr
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_loses_no_finished_node(stop):
     net = Net()
