@@ -27,7 +27,9 @@ Dims parse_list(std::string_view text, std::string_view separators, int minimum)
   Dims list;
   if (equal_ignoring_case(text, "scalar") || equal_ignoring_case(text, "none")) return list;
   for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find_first_of(separators, start), text.size());
+    const size_t end =
+        std::find_first_of(text.begin() + start, text.end(), separators.begin(), separators.end()) -
+        text.begin();
     list.push_back(parse_number<int>(text.substr(start, end - start), minimum));
     start = end + 1;
   }
@@ -43,11 +45,13 @@ Source parse_source(std::string_view text) {
 
 Value parse_word(const Parameter& parameter, std::string_view text,
                  std::optional<ElementType> type) {
+  const auto fits = [&](const Word& word) { return !type || word.types.has(*type); };
+  for (const Word& word : parameter.words) {
+    if (fits(word) && equal_ignoring_case(word.name, text)) return word.value;
+  }
   std::string choices;
   for (const Word& word : parameter.words) {
-    if (type && !word.types.has(*type)) continue;
-    if (equal_ignoring_case(word.name, text)) return word.value;
-    choices += fmt::format(" {}", word.name);
+    if (fits(word)) choices += fmt::format(" {}", word.name);
   }
   fail("choose from:{}", choices);
 }
@@ -148,9 +152,11 @@ void append_list(std::string& line, const Dims& list, char separator, std::strin
 
 void append_value(std::string& line, const Parameter& parameter, const Value& value) {
   if (const std::optional<Source>& source = value.source) {
-    line += fmt::format("@{}", source->node);
-    if (source->is_input || source->port != 0)
-      line += fmt::format("{}{}", source->is_input ? ':' : '.', source->port);
+    line += '@';
+    append_number(line, source->node);
+    if (!source->is_input && source->port == 0) return;
+    line += source->is_input ? ':' : '.';
+    append_number(line, source->port);
     return;
   }
   switch (parameter.kind) {

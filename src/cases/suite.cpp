@@ -122,9 +122,13 @@ Suite::Suite(const Selection& selection) : state_(std::make_unique<State>()) {
   };
 
   std::vector<std::string> lines;
+  const bool wants_all =
+      state.operators.empty() && state.types.empty() && !state.filter && !state.exclude;
   for (size_t i = 0; i < selection.lines.size(); ++i) {
-    const Case test_case = parse_case(selection.lines[i]);
-    if (in_shard(i) && state.wants(test_case)) lines.push_back(test_case.line);
+    const std::string& line = selection.lines[i];
+    if (((wants_all && selection.lines_are_checked) || state.wants(parse_case(line))) &&
+        in_shard(i))
+      lines.push_back(line);
   }
   state.given_count = lines.size();
   state.given = [lines = std::move(lines)](size_t slot) { return parse_case(lines.at(slot)); };

@@ -77,6 +77,7 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
   group
       .call("--cases", "FILE", "The case lines in this file",
             [&](const std::string& path) {
+              selection.lines_are_checked |= selection.lines.empty();
               std::ranges::move(read_case_file(path), std::back_inserter(selection.lines));
             })
       .repeatable();

@@ -54,9 +54,10 @@ Registration::Registration(std::initializer_list<Operator> operators) {
 const std::vector<const Operator*>& all_operators() { return registry().by_name; }
 
 const Operator& operator_named(std::string_view name) {
-  for (const Operator* op : all_operators()) {
-    if (equal_ignoring_case(op->name, name)) return *op;
-  }
+  std::string upper(name);
+  std::ranges::transform(name, upper.begin(), upper_case);
+  const auto found = std::ranges::lower_bound(all_operators(), upper, {}, &Operator::name);
+  if (found != all_operators().end() && (*found)->name == upper) return **found;
   std::vector<std::string> names;
   for (const Operator* op : all_operators()) names.emplace_back(op->name);
   const std::string question = did_you_mean(name, names);
