@@ -30,8 +30,9 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 # No contraction: a case's data must be the same bits on machines with and without FMA.
+# The last three flags change no value, and let the loops of graph/vectorized.h be vectorised.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare
-                    -ffp-contract=off -fno-math-errno)
+                    -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
 if(OPVET_SANITIZE)
   add_compile_options(-fsanitize=${OPVET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
                       -g1)

@@ -2,7 +2,7 @@
 # machine may lack, so that the installed tree needs no package.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${kit}
      RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z|opvet_kit)\\.so")
+     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|z|opvet_kit)\\.so")
 foreach(library ${libraries})
   cmake_path(GET library FILENAME name)
   file(REAL_PATH ${library} library) # A wheel cannot hold links.

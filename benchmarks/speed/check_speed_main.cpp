@@ -3,7 +3,7 @@
 // compares. Both get the same case lines: those of the default run, of up to 50,000 multiply-adds,
 // that pass on both. The two take turns, and each figure is a median.
 //
-//   check_speed [OPERATOR]...
+//   check_speed [FILTER [SEED]]
 #include <fmt/core.h>
 
 #include <chrono>
@@ -18,6 +18,7 @@
 #include "check/subject_choice.h"
 #include "graph/elements.h"
 #include "graph/error.h"
+#include "passing_lines.h"
 #include "report/escape.h"
 #include "single_run.h"
 
@@ -31,23 +32,6 @@ constexpr int kRounds = 3;
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-std::vector<std::string> passing_lines(const Selection& selection, const std::string& subject) {
-  struct Collector final : RunObserver {
-    void on_start(const SubjectInfo& /*subject*/) override {}
-    void on_result(const Result& result) override {
-      if (result.verdict == Verdict::pass) lines.push_back(result.line);
-    }
-    std::vector<std::string> lines;
-  } collector;
-  const SubjectChoice choice = choose_subject({.subject = subject});
-  std::atomic<bool> stop = false;
-  run_suite(
-      Suite(selection),
-      {.profile = choice.profile, .jobs = usable_cores(), .rerun_failures = false},
-      [&] { return make_worker_executor(choice.spec, choice.worker); }, collector, stop);
-  return collector.lines;
 }
 
 // Unlike a Workload, with one data set and no further steps.
@@ -96,8 +80,8 @@ size_t compare_as_peers_do(const std::vector<std::string>& lines, Subject& built
   return differences;
 }
 
-void measure(const std::vector<std::string>& operators) {
-  std::vector<std::string> lines = passing_lines({.operators = operators}, "xnnpack");
+void measure(const Selection& selection) {
+  std::vector<std::string> lines = passing_lines(selection, "xnnpack");
   std::erase_if(lines,
                 [](const std::string& line) { return cost_of(parse_case(line)) > kLargestCost; });
   lines = passing_lines({.lines = lines}, "builtin");
@@ -135,7 +119,7 @@ void measure(const std::vector<std::string>& operators) {
 }  // namespace opvet
 
 int main(int argc, char** argv) try {
-  opvet::measure({argv + 1, argv + argc});
+  opvet::measure(opvet::selection_from({argv + 1, argv + argc}));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

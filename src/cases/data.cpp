@@ -7,12 +7,13 @@
 #include <cmath>
 
 #include "graph/elements.h"
+#include "graph/vectorized.h"
 #include "oracle/arithmetic.h"
-#include "oracle/scratch.h"
 
 namespace opvet {
 namespace {
 
+constexpr size_t kChunkSize = 512;  // Part of what a seed means: special values are drawn by chunk.
 constexpr double kSparseDensity = 0.3;
 constexpr Arithmetic kHalf = arithmetic_of(Precision::fp16);
 
@@ -20,17 +21,21 @@ constexpr Arithmetic kHalf = arithmetic_of(Precision::fp16);
 // random number, and no branch depends on it.
 struct Bits {
   double unit() const { return static_cast<double>(static_cast<int64_t>(bits >> 24)) * 0x1p-40; }
-  double sign() const { return static_cast<double>(1 - 2 * static_cast<int>(bits & 1)); }
-  int coin() const { return static_cast<int>(bits >> 1 & 1); }
-  int below(int count) const { return static_cast<int>((bits >> 2 & 0x3FFFFF) * count >> 22); }
+  double sign() const { return 1 - 2 * static_cast<double>(static_cast<int64_t>(bits & 1)); }
+  int64_t coin() const { return static_cast<int64_t>(bits >> 1 & 1); }
+  int64_t below(int64_t count) const {
+    return static_cast<int64_t>(bits >> 2 & 0x3FFFFF) * count >> 22;
+  }
 
   uint64_t bits;
 };
 
-// For |x| < 2^51. Unlike std::round, it is not a library call on any target.
-double nearest(double x) { return x + 0x1.8p52 - 0x1.8p52; }
+// Adding this and taking it away again rounds to a whole number, for |x| < 2^51.
+constexpr double kWholeCarrier = 0x1.8p52;
 
-double limited(double x, Range range) { return std::min(std::max(x, range.low), range.high); }
+void change(std::span<double> values, auto f) {
+  vector_for(values.size(), [=](size_t i) { values[i] = f(values[i]); });
+}
 
 // Makes values in the units that the tensor stores, counted from its zero point.
 class DataMaker {
@@ -55,16 +60,15 @@ class DataMaker {
   void make(size_t first, std::span<double> values) {
     draw(first, values);
     if (half_) {
-      for (double& value : values) value = std::abs(value) < kHalf.floor ? 0 : round_to_half(value);
+      change(values, [](double x) { return std::abs(x) < kHalf.floor ? 0 : round_to_half(x); });
     }
     if (fill_.nonzero || fill_.range.low > 0) {
       const double least = whole_ ? 1 : kHalf.floor;
-      std::ranges::replace(values, 0.0, range_.high > 0 ? least : -least);
+      change(values,
+             [other = range_.high > 0 ? least : -least](double x) { return x == 0 ? other : x; });
     }
     if (kind_ == DataKind::special) add_special_values(first, values);
-    if (zero_point_ != 0) {
-      for (double& value : values) value += zero_point_;
-    }
+    if (zero_point_ != 0) change(values, [zero = zero_point_](double x) { return x + zero; });
     if (tensor_.sparse) {
       for (double& value : values)
         value = static_cast<int>(random_.unit() < kSparseDensity) * value + 0.0;
@@ -109,30 +113,33 @@ class DataMaker {
       std::swap(range_.low, range_.high);
   }
 
+  double carrier() const { return whole_ ? kWholeCarrier : 0; }
+
   void each(std::span<double> values, auto value_from) {
-    Random random = random_;  // A copy, which the compiler can keep in a register.
-    for (double& value : values) value = value_from(Bits{random.next()});
-    random_ = random;
+    vector_for(values.size(),
+               [=, random = random_](size_t i) { values[i] = value_from(Bits{random.ahead(i)}); });
+    random_.skip(values.size());
   }
 
   void draw(size_t first, std::span<double> values) {
     const Range range = range_;
     if (tensor_.type == ElementType::boolean) {
-      return each(values, [share = share_of_true()](Bits bits) { return bits.unit() < share; });
+      return each(values,
+                  [share = share_of_true()](Bits bits) { return bits.unit() < share ? 1.0 : 0.0; });
     }
     switch (kind_) {
       case DataKind::ties:
         return each(values, [range, step = tie_step()](Bits bits) {
           const double value = step * (bits.below(13) - 6);
-          return limited(range.low < 0 ? value : std::abs(value), range);
+          return limited(range.low < 0 ? value : std::abs(value), range.low, range.high);
         });
       case DataKind::wide:
         return draw_wide(values);
       case DataKind::extreme:
         // At or just inside `high`, which is the lower end if the ends were swapped.
-        return each(values, [range, whole = whole_](Bits bits) {
+        return each(values, [range, carrier = carrier()](Bits bits) {
           const double inside = bits.coin() * bits.unit() * (range.low - range.high) * 0.02;
-          return range.high + (whole ? nearest(inside) : inside);
+          return range.high + (inside + carrier - carrier);
         });
       case DataKind::sweep:
         return draw_sweep(first, values);
@@ -174,15 +181,17 @@ class DataMaker {
     const int fewer = whole_ ? 0 : octaves - std::min(octaves, 6);
     const Range range =
         whole_ ? range_ : Range{range_.low < 0 ? -reach_ : 0, range_.high > 0 ? reach_ : 0};
-    const bool both_signs = range.low < 0 && range.high > 0;
-    each(values, [=, whole = whole_](Bits bits) {
-      const int top = octaves - bits.coin() * fewer;
-      const int bottom = whole ? -2 : -top;
-      const int exponent = bottom + bits.below(top - bottom + 1);
+    const double if_heads = range.high > 0 ? 1 : -1;
+    const double if_tails = range.low < 0 ? -1 : if_heads;
+    const int64_t lowest = whole_ ? -2 : -octaves;
+    each(values, [=, carrier = carrier()](Bits bits) {
+      const int64_t top = octaves - bits.coin() * fewer;
+      const int64_t bottom = lowest + bits.coin() * fewer;
+      const int64_t exponent = bottom + bits.below(top - bottom + 1);
       const double magnitude =
           (1 + bits.unit()) * std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
-      const double value = magnitude * (both_signs ? bits.sign() : (range.high > 0 ? 1 : -1));
-      return limited(whole ? nearest(value) : value, range);
+      const double value = magnitude * (bits.sign() > 0 ? if_heads : if_tails);
+      return limited(value + carrier - carrier, range.low, range.high);
     });
   }
 
@@ -210,10 +219,11 @@ class DataMaker {
     const bool odd = kind_ == DataKind::odd;
     const double room = odd ? 8000 : (half_ ? 3000 : 2e7);
     const double density = std::min(odd ? 1 : 2.0 / 3, room / static_cast<double>(fill_.terms));
-    each(values, [=, signed_range = range_.low < 0](Bits bits) {
-      const int magnitude =
-          static_cast<int>(bits.unit() < density) * (odd ? 2049 + 2 * bits.below(1024) : 1);
-      return (signed_range ? bits.sign() : 1) * magnitude + 0.0;  // Adding 0 turns -0 into 0.
+    const int64_t least = odd ? 2049 : 1;
+    const int64_t choices = odd ? 1024 : 1;
+    each(values, [=, lowest_sign = range_.low < 0 ? -1.0 : 1.0](Bits bits) {
+      const auto magnitude = static_cast<double>(least + 2 * bits.below(choices));
+      return bits.unit() < density ? std::max(bits.sign(), lowest_sign) * magnitude : 0;
     });
   }
 
@@ -252,9 +262,9 @@ Bytes make_data(const Tensor& tensor, const Fill& fill, DataKind kind, bool half
   }
   Bytes bytes(byte_size(tensor.type, size));
   DataMaker maker(tensor, fill, kind, half, random);
-  std::array<double, kTileSize> buffer;
-  for (size_t first = 0; first < size; first += kTileSize) {
-    const std::span values(buffer.data(), std::min(kTileSize, size - first));
+  std::array<double, kChunkSize> buffer;
+  for (size_t first = 0; first < size; first += kChunkSize) {
+    const std::span values(buffer.data(), std::min(kChunkSize, size - first));
     maker.make(first, values);
     narrow(tensor.type, values, first, bytes.data());
   }

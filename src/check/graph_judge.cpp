@@ -25,10 +25,11 @@ bool has_equal_terms(std::span<const Operand* const> inputs) {
   const auto& values = terms.all();
   const size_t size = terms.size();
   return std::ranges::any_of(strides_of(terms.tensor().shape), [&](size_t stride) {
-    size_t repeats = 0;
-    for (size_t i = stride; i < size; ++i)
-      repeats += values[i] == values[i - stride] && values[i] != 0;
-    return repeats > size / 64;
+    if (stride >= size) return false;
+    const double repeats = vector_sum(size - stride, [values, stride](size_t i) {
+      return (values[i] == values[i + stride]) & (values[i] != 0) ? 1.0 : 0.0;
+    });
+    return static_cast<size_t>(repeats) > size / 64;
   });
 }
 
@@ -76,8 +77,8 @@ class GraphJudge {
     if (tensor.role == Role::computed && is_float(tensor.type)) {
       const Arithmetic own =
           tensor.type == ElementType::f16 ? arithmetic_of(Precision::fp16) : arithmetic_;
-      known = known->with_errors(
-          [&](size_t, Estimate x) { return with_error(x, own.ulps(1, x.value) + own.floor); });
+      known = known->mapped(
+          [own](Estimate x) { return with_error(x, own.ulps(1, x.value) + own.floor); });
     }
     return &*known;
   }

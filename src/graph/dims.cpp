@@ -35,14 +35,6 @@ Dims Dims::slice(int first, int last) const {
   return result;
 }
 
-size_t element_count(const Shape& shape) {
-  constexpr size_t kSaturated = size_t{1} << 32;
-  size_t count = 1;
-  for (const int32_t size : shape)
-    count = std::min(count * static_cast<uint32_t>(size), kSaturated);
-  return count;
-}
-
 Dims strides_of(const Shape& shape) {
   Dims strides = shape;
   uint32_t stride = 1;  // Unsigned: the other axes of an empty tensor may overflow it harmlessly.

@@ -53,7 +53,13 @@ class Dims {
 using Shape = Dims;
 
 // Saturates far above kMaxElements, so that an absurd shape can be refused by its count.
-size_t element_count(const Shape& shape);
+inline size_t element_count(const Shape& shape) {
+  constexpr size_t kSaturated = size_t{1} << 32;
+  size_t count = 1;
+  for (const int32_t size : shape)
+    count = std::min(count * static_cast<uint32_t>(size), kSaturated);
+  return count;
+}
 
 // Row-major distance, in elements, between neighbours along each axis.
 Dims strides_of(const Shape& shape);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "graph/vectorized.h"
+
 namespace opvet {
 namespace {
 
@@ -37,42 +39,44 @@ constexpr uint16_t kHalfInfinity = 0x7C00;
 constexpr uint16_t kHalfSign = 0x8000;
 constexpr uint16_t kHalfLeastNormal = 0x0400;
 
-double from_half(uint16_t bits) {
-  const uint64_t magnitude = bits & ~kHalfSign;
+constexpr auto kFromHalf = [](uint16_t half) {
+  const uint64_t bits = half;
+  const uint64_t magnitude = bits & (kHalfSign - 1);
   double value = std::bit_cast<double>(magnitude << kMantissaShift) * 0x1p1008;
-  if (magnitude >= kHalfInfinity) value = magnitude == kHalfInfinity ? INFINITY : NAN;
-  return (bits & kHalfSign) != 0 ? -value : value;
-}
+  if (value >= 0x1p16) value = value == 0x1p16 ? INFINITY : NAN;
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | (bits & kHalfSign) << 48);
+};
 
-uint16_t to_half(double value) {
-  if (std::isnan(value)) return kHalfInfinity | kHalfLeastNormal / 2;
+constexpr auto kToHalf = [](double value) {
   const double magnitude = std::min(std::abs(round_to_half(value)), 0x1p16);
-  return (std::signbit(value) ? kHalfSign : 0) |
-         std::bit_cast<uint64_t>(magnitude * 0x1p-1008) >> kMantissaShift;
-}
+  const uint64_t bits = (std::bit_cast<uint64_t>(value) >> 48 & kHalfSign) |
+                        std::bit_cast<uint64_t>(magnitude * 0x1p-1008) >> kMantissaShift;
+  return static_cast<uint16_t>(std::isnan(value) ? kHalfInfinity | kHalfLeastNormal / 2 : bits);
+};
 
 template <class Stored, class Convert>
 void load_each(const uint8_t* stored, size_t first, std::span<double> values, Convert convert) {
   stored += first * sizeof(Stored);
-  for (size_t i = 0; i < values.size(); ++i) {
+  vector_for(values.size(), [=](size_t i) {
     Stored element;
     std::memcpy(&element, stored + i * sizeof(Stored), sizeof(Stored));
     values[i] = convert(element);
-  }
+  });
 }
 
 template <class Convert>
 void store_each(std::span<const double> values, size_t first, uint8_t* stored, Convert convert) {
-  for (size_t i = 0; i < values.size(); ++i) {
+  stored += first * sizeof(convert(0));
+  vector_for(values.size(), [=](size_t i) {
     const auto element = convert(values[i]);
-    std::memcpy(stored + (first + i) * sizeof(element), &element, sizeof(element));
-  }
+    std::memcpy(stored + i * sizeof(element), &element, sizeof(element));
+  });
 }
 
 }  // namespace
 
 void widen(ElementType type, const uint8_t* stored, size_t first, std::span<double> values) {
-  if (type == ElementType::f16) return load_each<uint16_t>(stored, first, values, from_half);
+  if (type == ElementType::f16) return load_each<uint16_t>(stored, first, values, kFromHalf);
   if (type == ElementType::i4) {
     for (size_t i = first; i < first + values.size(); ++i) {
       const int nibble = stored[i / 2] >> (i % 2 * 4) & 0xF;
@@ -86,7 +90,7 @@ void widen(ElementType type, const uint8_t* stored, size_t first, std::span<doub
 }
 
 void narrow(ElementType type, std::span<const double> values, size_t first, uint8_t* stored) {
-  if (type == ElementType::f16) return store_each(values, first, stored, to_half);
+  if (type == ElementType::f16) return store_each(values, first, stored, kToHalf);
   if (type == ElementType::i4) {
     for (size_t i = first; i < first + values.size(); ++i) {
       const int nibble = static_cast<int>(values[i - first]) & 0xF;
@@ -103,15 +107,6 @@ Bytes to_bytes(ElementType type, std::span<const double> values) {
   Bytes bytes(byte_size(type, values.size()));
   narrow(type, values, 0, bytes.data());
   return bytes;
-}
-
-double round_to_half(double value) {
-  if (!std::isfinite(value)) return value;
-  // Adding a number whose last place is fp16's last place lets the hardware round.
-  constexpr uint64_t kExponent = uint64_t{0x7FF} << 52;
-  const double binade = std::bit_cast<double>(std::bit_cast<uint64_t>(value) & kExponent);
-  const double carrier = std::clamp(binade, 0x1p-14, 0x1p900) * 0x1.8p42;
-  return std::copysign(value + carrier - carrier, value);
 }
 
 ScaleRuns::ScaleRuns(const Tensor& tensor) : run(1), count(tensor.quantization.scales.size()) {

@@ -1,6 +1,5 @@
 // Sums, products, quotients and extremes of tensors, element by element.
 #include "ops/shared/elementwise.h"
-#include "ops/shared/fixed_point.h"
 
 namespace opvet {
 namespace {
@@ -19,33 +18,32 @@ Parameter power_of_two_parameter() {
 Parameter plain_parameter(TypeSet types) { return flag("plain", 5).only_for(types); }
 
 // Each input's multiplier is kept in fixed point, relative to the larger.
-double sum_steps(const Pair& p) {
+double sum_steps(const Pairing& p) {
   return 0x1p-11 * std::max(1.0, std::max(p.a_scale, p.b_scale) / p.output_scale);
 }
 
-double product_steps(const Pair& p) {
+double product_steps(const Pairing& p) {
   return double_rounding_steps(p.a_scale * p.b_scale / p.output_scale);
 }
 
-double add(double a, double b) { return a + b; }
-double multiply(double a, double b) { return a * b; }
-double squared_difference(double a, double b) { return (a - b) * (a - b); }
-double maximum(double a, double b) { return larger({a}, {b}).value; }
-double minimum(double a, double b) { return smaller({a}, {b}).value; }
+constexpr auto kAdd = [](double a, double b) { return a + b; };
+constexpr auto kMultiply = [](double a, double b) { return a * b; };
+constexpr auto kSquaredDifference = [](double a, double b) { return (a - b) * (a - b); };
 
 // For its square to fit 32 bits, an 8-bit kernel holds the difference in units of 1/64 of the
 // larger scale. The other input is brought to that grid by two roundings, worth 3/4 of a unit.
-Estimate estimate_squared_difference(const Pair& p) {
-  const Estimate exact = through(squared_difference, p.a, p.b);
+constexpr auto kEstimateSquaredDifference = [](Estimate a, Estimate b,
+                                               const Pairing& p) -> Estimate {
+  const Estimate exact = through(kSquaredDifference, a, b);
   if (p.whole) return exact;
-  const Estimate y = p.node.rounded(exact, 3);  // The difference's error counts twice.
+  const Estimate y = p.arithmetic.rounded(exact, 3);  // The difference's error counts twice.
   if (p.output_scale == 0) return y;
   const double unit = std::max(p.a_scale, p.b_scale) / 64;
   const double lost = p.a_scale == p.b_scale ? 0 : 0.75 * unit;
-  const double difference = std::abs(p.a.value - p.b.value) + p.a.radius + p.b.radius;
+  const double difference = std::abs(a.value - b.value) + a.radius + b.radius;
   return with_error(y, (2 * difference + lost) * lost +
                            p.output_scale * double_rounding_steps(unit * unit / p.output_scale));
-}
+};
 
 void build_add_n(NodeBuilder& builder) {
   const int count = builder.arguments().integer("count");
@@ -59,22 +57,31 @@ void build_add_n(NodeBuilder& builder) {
 // Each addition rounds a partial sum, which in any order is at most the sum of the magnitudes.
 void evaluate_add_n(const Evaluation& node) {
   const int count = node.input_count();
-  const bool rounds = is_float(node.output().type);
-  for (size_t element = 0; element < node.operand().size(); ++element) {
-    Estimate sum;
-    double magnitude = 0;
-    for (int i = 0; i < count; ++i) {
-      const Estimate term = node.operand(i)[element];
-      sum = {sum.value + term.value, sum.radius + term.radius, sum.sigma + term.sigma};
-      magnitude += std::abs(term.value) + term.radius;
+  const size_t size = node.operand().size();
+  TileBuffer terms;
+  TileBuffer sums;
+  TileArray magnitudes;
+  double* magnitude = magnitudes.data();
+  for (size_t first = 0; first < size; first += kTileSize) {
+    const Tile sum = sums.tile(size - first);
+    for (double* field : {sum.value, sum.radius, sum.sigma, magnitude})
+      std::fill_n(field, sum.size, 0);
+    for (int input = 0; input < count; ++input) {
+      const Tile term = node.operand(input).view(first, terms.tile(sum.size));
+      vector_for(sum.size, [=](size_t i) {
+        sum.set(i, {sum.value[i] + term.value[i], sum.radius[i] + term.radius[i],
+                    sum.sigma[i] + term.sigma[i]});
+        magnitude[i] += std::abs(term.value[i]) + term.radius[i];
+      });
     }
-    if (!rounds) {
-      node.sink().put(sum);
-    } else if (magnitude <= node.arithmetic().largest) {
-      node.sink().put(node.computed(sum, node.arithmetic().ulps(count - 1, magnitude)));
-    } else {
-      node.sink().put(open_estimate(sum.value));
+    if (is_float(node.output().type)) {
+      vector_for(sum.size, [=, arithmetic = node.arithmetic()](size_t i) {
+        const Estimate y =
+            arithmetic.computed(sum.plain(i), arithmetic.ulps(count - 1, magnitude[i]));
+        sum.set(i, magnitude[i] <= arithmetic.largest ? y : open_estimate(y.value));
+      });
     }
+    node.sink().put(sum);
   }
 }
 
@@ -130,7 +137,7 @@ const Registration kArithmetic{
             .version = add_version,
             .parameters = {power_of_two_parameter(), plain_parameter({i16})},
             .rounds = 3},
-           {.value = add, .ulps = 1, .steps = sum_steps, .activation = kActivation}),
+           {.value = kAdd, .ulps = 1, .steps = sum_steps, .activation = kActivation}),
 
     binary({.name = "SUB",
             .code = 41,
@@ -151,7 +158,7 @@ const Registration kArithmetic{
             .version = mul_version,
             .parameters = {plain_parameter({i16})},
             .rounds = 3},
-           {.value = multiply,
+           {.value = kMultiply,
             .ulps = 1,
             .steps = product_steps,
             .activation = kActivation,
@@ -174,21 +181,21 @@ const Registration kArithmetic{
             .table = {76},
             .types = {f32, f16, i8, i32},
             .version = version_by_type({{i8, 2}})},
-           {.value = squared_difference, .estimate = estimate_squared_difference}),
+           {.value = kSquaredDifference, .estimate = kEstimateSquaredDifference}),
 
     binary({.name = "MAXIMUM",
             .code = 55,
             .table = {39},
             .types = kNumbers,
             .version = extremum_version},
-           {.value = maximum, .one_scale = true}),
+           {.value = kLarger, .one_scale = true}),
 
     binary({.name = "MINIMUM",
             .code = 57,
             .table = {39},
             .types = kNumbers,
             .version = extremum_version},
-           {.value = minimum, .one_scale = true}),
+           {.value = kSmaller, .one_scale = true}),
 
     {.name = "ADD_N",
      .code = 106,
@@ -203,11 +210,11 @@ const Registration kArithmetic{
      .shapes = common_shape,
      .reference = evaluate_add_n},
 
-    stablehlo("STABLEHLO_ADD", 163, {.value = add, .ulps = 1}),
+    stablehlo("STABLEHLO_ADD", 163, {.value = kAdd, .ulps = 1}),
     stablehlo("STABLEHLO_MULTIPLY", 165,
-              {.value = multiply, .ulps = 1, .tailor = keep_products_in_range}),
-    stablehlo("STABLEHLO_MAXIMUM", 166, {.value = maximum}),
-    stablehlo("STABLEHLO_MINIMUM", 181, {.value = minimum}),
+              {.value = kMultiply, .ulps = 1, .tailor = keep_products_in_range}),
+    stablehlo("STABLEHLO_MAXIMUM", 166, {.value = kLarger}),
+    stablehlo("STABLEHLO_MINIMUM", 181, {.value = kSmaller}),
 };
 
 }  // namespace

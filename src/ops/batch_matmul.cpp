@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "ops/shared/products.h"
+#include "ops/shared/traversal.h"
 #include "ops/shared/weights.h"
 
 namespace opvet {
@@ -120,10 +121,6 @@ int version(const NodeView& node) {
   return node.input().type == i16 ? 3 : (node.input().type == i8 ? 2 : 1);
 }
 
-void gather(const double* first, size_t stride, std::span<double> out) {
-  for (size_t i = 0; i < out.size(); ++i) out[i] = first[i * stride];
-}
-
 void evaluate(const Evaluation& node) {
   const bool adjoint_a = node.options().flag(kAdjointA);
   const bool adjoint_b = node.options().flag(kAdjointB);
@@ -148,12 +145,12 @@ void evaluate(const Evaluation& node) {
       const double* matrix = factors.all_input() + matrix_of(a, product) * height * depth;
       if (adjoint_a && turned.size() < count * depth) turned = Scratch(count * depth);
       for (size_t i = 0; adjoint_a && i < count; ++i) {
-        gather(matrix + row + i, height, {&turned[i * depth], depth});
+        gather(matrix + row + i, height, turned.span(i * depth, depth));
       }
       const size_t start = matrix_of(b, product) * depth * width;
-      const auto right = [&](size_t column, size_t first, std::span<double> out) {
-        if (adjoint_b) return factors.read_weights(start + column * depth + first, out);
-        gather(factors.all_weights() + start + first * width + column, width, out);
+      const auto right = [&](size_t column, size_t first, std::span<double> room) {
+        if (adjoint_b) return factors.read_weights(start + column * depth + first, room);
+        return gather(factors.all_weights() + start + first * width + column, width, room);
       };
       add_product({adjoint_a ? turned.data() : matrix + row * depth, count, depth, right, width},
                   sums.from(done * width), width);

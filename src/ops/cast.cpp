@@ -52,19 +52,18 @@ void evaluate_cast(const Evaluation& node) {
     const bool half = node.arithmetic().half;
     const double ulps =
         node.profile().rounding == Rounding::strict && (!half || to == f16) ? 0.5 : 1;
-    put_each(node, [&](Estimate x) {
+    put_each(node, [=, arithmetic = node.arithmetic()](Estimate x) {
       const double nearest = half ? round_to_half(x.value) : static_cast<float>(x.value);
       const bool held =
-          nearest == x.value && (x.value == 0 || std::abs(x.value) >= node.arithmetic().floor);
-      return held && x.radius == 0 ? x : node.rounded(x, ulps);
+          nearest == x.value && (x.value == 0 || std::abs(x.value) >= arithmetic.floor);
+      return held && x.radius == 0 ? x : arithmetic.rounded(x, ulps);
     });
   } else if (is_float(from)) {
     put_each(node,
              [](Estimate x) { return through_steps([](double v) { return std::trunc(v); }, x); });
   } else {
-    const TypeInfo& type = info(to);
-    put_each(node, [&](Estimate x) {
-      return x.radius == 0 ? Estimate{wrapped(static_cast<int64_t>(x.value), type)} : x;
+    put_each(node, [wrapped = Wrapping(info(to))](Estimate x) {
+      return x.radius == 0 ? Estimate{wrapped(static_cast<int64_t>(x.value))} : x;
     });
   }
 }

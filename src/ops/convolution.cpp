@@ -1,6 +1,8 @@
 // CONV_2D and DEPTHWISE_CONV_2D.
 #include "ops/shared/convolution.h"
 
+#include "ops/shared/tap_walk.h"
+
 namespace opvet {
 namespace {
 
@@ -134,29 +136,33 @@ int depthwise_version(const NodeView& node) {
 }
 
 void evaluate_depthwise(const Evaluation& node) {
+  if (node.output().size() == 0) return;
   const Windows windows = windows_of(node, kDepthwise);
   const Products products = convolution_products(node, 0, windows, 1, kDepthwise.activation);
   const size_t channels = products.columns;
   const size_t multiplier = node.options().integer(kDepthMultiplier);
-  const Scratch pixels(windows.taps() * channels);
-  std::vector<Tap> taps;
+  const size_t input_channels = channels / multiplier;
+  const Scratch pixels(multiplier > 1 ? windows.taps() * channels : 0);
+  TapWalk walk(windows);
+  std::vector<Tap> taps(windows.most_taps());
   put_products(node, products,
                [&](const Factors& factors, size_t first_row, size_t rows, Sums sums) {
                  const double* input = factors.all_input();
                  const double* weights = factors.all_weights();
-                 for (size_t row = 0; row < rows; ++row) {
-                   taps.clear();
-                   windows.for_each_tap(first_row + row, [&](size_t tap, size_t pixel) {
-                     const double* values = input + pixel * (channels / multiplier);
+                 walk.go_to(first_row);
+                 for (size_t row = 0; row < rows; ++row, walk.advance()) {
+                   size_t count = 0;
+                   walk.for_each_tap([&](size_t tap, size_t pixel) {
+                     const double* values = input + pixel * input_channels;
                      if (multiplier > 1) {
                        for (size_t i = 0; i < channels; i += multiplier) {
                          std::fill_n(&pixels[tap * channels + i], multiplier, *values++);
                        }
                        values = &pixels[tap * channels];
                      }
-                     taps.push_back({values, weights + tap * channels});
+                     taps[count++] = {values, weights + tap * channels};
                    });
-                   add_taps(taps, channels, sums.from(row * channels));
+                   add_taps({taps.data(), count}, channels, sums.from(row * channels));
                  }
                });
 }

@@ -28,20 +28,28 @@ void evaluate(const Evaluation& node) {
   const bool exclusive = node.options().flag(kExclusive);
   const bool reverse = node.options().flag(kReverse);
   const bool floating = is_float(node.output().type);
-  std::vector<Estimate> results(lines.length * lines.inner);
-  for (size_t outer = 0; outer < lines.outer; ++outer) {
-    for (size_t inner = 0; inner < lines.inner; ++inner) {
+  const size_t plane = lines.length * lines.inner;
+  const size_t size = node.output().size();
+  if (size == 0) return;
+  std::vector<RunningSum> sums(std::min(size, std::max<size_t>(kTileSize / plane, 1) * plane));
+  TileBuffer buffer;
+  for (size_t first = 0; first < size; first += sums.size()) {
+    const size_t count = std::min(sums.size(), size - first);
+    for (size_t line = 0; line < count / lines.length; ++line) {
       RunningSum sum;
+      const size_t start = lines.offset(line / lines.inner, 0, line % lines.inner);
       for (size_t step = 0; step < lines.length; ++step) {
-        const size_t position = reverse ? lines.length - 1 - step : step;
-        const Estimate term = node.operand()[lines.offset(outer, position, inner)];
-        if (!exclusive) sum.add(term);
-        results[lines.offset(0, position, inner)] =
-            floating ? sum.rounded(node, node.arithmetic().largest) : sum.exact();
-        if (exclusive) sum.add(term);
+        const size_t at = start + (reverse ? lines.length - 1 - step : step) * lines.inner;
+        if (exclusive) sums[at] = sum;
+        sum += RunningSum(node.operand()[first + at]);
+        if (!exclusive) sums[at] = sum;
       }
     }
-    for (const Estimate& result : results) node.sink().put(result);
+    for (size_t i = 0; !floating && i < count; ++i) node.sink().put(sums[i].exact());
+    for (size_t i = 0; floating && i < count; i += kTileSize) {
+      RunningSum::round(&sums[i], node, node.arithmetic().largest, buffer.tile(count - i));
+      node.sink().put(buffer.tile(count - i));
+    }
   }
 }
 

@@ -32,12 +32,12 @@ void tailor_comparison(const NodeBuilder& builder, BinaryFunction& function) {
 
 // Inputs of two scales are compared on one grid, which has 8 bits below the coarser one's step.
 template <class Relation>
-Estimate estimate_relation(const Pair& p) {
+constexpr auto kEstimateRelation = [](Estimate a, Estimate b, const Pairing& p) -> Estimate {
   const double grid = p.a_scale == p.b_scale ? 0 : 0x1p-8 * std::max(p.a_scale, p.b_scale);
-  const double doubt = p.a.radius + p.b.radius + grid;
-  if (doubt != 0 && !(std::abs(p.a.value - p.b.value) > doubt)) return between(0, 1);
-  return {Relation()(p.a.value, p.b.value) ? 1.0 : 0.0};
-}
+  const double doubt = a.radius + b.radius + grid;
+  if (doubt != 0 && !(std::abs(a.value - b.value) > doubt)) return between(0, 1);
+  return {Relation()(a.value, b.value) ? 1.0 : 0.0};
+};
 
 template <class Relation>
 Operator comparison(std::string_view name, int code, OptionsTable table, TypeSet types,
@@ -49,7 +49,7 @@ Operator comparison(std::string_view name, int code, OptionsTable table, TypeSet
        .types = types,
        .version = version_by_type({{i8, 2}, {i16, int16_version}}),
        .parameters = {flag("close").only_for(kNumbers), flag("same_scale").only_for(kQuantized)}},
-      {.estimate = estimate_relation<Relation>,
+      {.estimate = kEstimateRelation<Relation>,
        .output_type = boolean,
        .tailor = tailor_comparison});
 }
@@ -58,10 +58,10 @@ int64_t bits_of(double whole) { return static_cast<int64_t>(whole); }
 
 // Bits say nothing of their neighbours', so inputs in doubt leave the result open.
 template <int64_t (*operation)(int64_t, int64_t)>
-Estimate estimate_bits(const Pair& p) {
-  if (p.a.radius + p.b.radius != 0) return open_estimate();
-  return {wrapped(operation(bits_of(p.a.value), bits_of(p.b.value)), info(p.node.output().type))};
-}
+constexpr auto kEstimateBits = [](Estimate a, Estimate b, const Pairing& p) -> Estimate {
+  if (a.radius + b.radius != 0) return open_estimate();
+  return {p.wrapped(operation(bits_of(a.value), bits_of(b.value)))};
+};
 
 int64_t both(int64_t a, int64_t b) { return a & b; }
 int64_t one_of(int64_t a, int64_t b) { return a ^ b; }
@@ -94,18 +94,18 @@ const Registration kLogic{
 
     binary(
         {.name = "BITWISE_XOR", .code = 160, .table = {125}, .types = kUpTo32Bits, .quantized = {}},
-        {.estimate = estimate_bits<one_of>, .a = kAllBits, .b = kAllBits}),
+        {.estimate = kEstimateBits<one_of>, .a = kAllBits, .b = kAllBits}),
     binary({.name = "STABLEHLO_AND",
             .code = 176,
             .types = kAllIntegers | TypeSet{boolean},
             .quantized = {}},
-           {.estimate = estimate_bits<both>,
+           {.estimate = kEstimateBits<both>,
             .a = kAllBits,
             .b = kAllBits,
             .broadcasting = Broadcasting::neither}),
     binary(
         {.name = "RIGHT_SHIFT", .code = 161, .table = {126}, .types = kUpTo32Bits, .quantized = {}},
-        {.estimate = estimate_bits<shift_right>,
+        {.estimate = kEstimateBits<shift_right>,
          .a = kAllBits,
          .b = kShifts,
          .tailor = tailor_shift}),
@@ -114,7 +114,7 @@ const Registration kLogic{
             .table = {22, true},
             .types = {i8, i16, i32},
             .quantized = {}},
-           {.estimate = estimate_bits<shift_left>,
+           {.estimate = kEstimateBits<shift_left>,
             .a = kAllBits,
             .b = kShifts,
             .broadcasting = Broadcasting::neither,

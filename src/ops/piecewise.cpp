@@ -1,6 +1,5 @@
 // Functions made of straight or parabolic pieces.
 #include "ops/shared/elementwise.h"
-#include "ops/shared/fixed_point.h"
 
 namespace opvet {
 namespace {
@@ -9,8 +8,8 @@ using enum ElementType;
 
 constexpr Slot kAlpha{0, Slot::kFloat};
 
-double one_ulp(const Point& p) { return p.ulps(1); }
-double leaky(double x, double alpha) { return x < 0 ? alpha * x : x; }
+constexpr auto kOneUlp = [](const Point& p) { return p.ulps(1); };
+constexpr auto kLeaky = [](double x, double alpha) { return x < 0 ? alpha * x : x; };
 
 template <int low, int high>
 Operator clipped(std::string_view name, int code, TypeSet types, const VersionRule& version = {}) {
@@ -19,11 +18,11 @@ Operator clipped(std::string_view name, int code, TypeSet types, const VersionRu
                 .types = types,
                 .version = version,
                 .parameters = {same_scale_parameter()}},
-               {.value = [](double x, double) { return std::clamp<double>(x, low, high); },
+               {.value = [](double x, double) { return limited(x, low, high); },
                 .input = {.range = symmetric(high + 2)}});
 }
 
-Operator rounding(std::string_view name, int code, double (*value)(double, double)) {
+Operator rounding(std::string_view name, int code, UnaryFormula value) {
   return unary({.name = name, .code = code, .types = kFloats}, {.value = value, .jumps = true});
 }
 
@@ -33,13 +32,13 @@ int abs_version(const NodeView& node) {
 }
 
 // As for requantising, with a multiplier for each side of zero.
-double leaky_steps(const Point& p) {
+constexpr auto kLeakySteps = [](const Point& p) {
   const double slope = p.x < 0 ? std::abs(p.option) : 1;
-  return double_rounding_steps(slope * p.input.scale() / p.output.scale()) +
+  return double_rounding_steps(slope * p.input.scale / p.output.scale) +
          coarse_multiplier_steps(p.input, p.output, p.x);
-}
+};
 
-double prelu_steps(const Pair& p) {
+double prelu_steps(const Pairing& p) {
   return double_rounding_steps(std::max(1.0, p.b_scale) * p.a_scale / p.output_scale);
 }
 
@@ -56,17 +55,17 @@ void prefer_constant_slopes(Draw& draw) {
 }
 
 // WebNN's bound, and the cancellation at -3. The product may be formed before it is divided by 6.
-double hard_swish_bound(const Point& p) {
+constexpr auto kHardSwishBound = [](const Point& p) -> double {
   if (6 * p.x > p.arithmetic.largest) return INFINITY;
   return p.ulps(4) + (std::abs(p.x) <= 3 ? p.arithmetic.ulps(1, p.x) : 0);
-}
+};
 
 // An 8-bit kernel may work in 16 bits, whose unit is up to 1/64 of an input step. Two products lose
 // 1.5 units, and the 15-bit multiplier and gate lose 3.5 more at the far end of the range.
-double hard_swish_steps(const Point& p) {
-  const double units = 1.5 + 3.5 * std::abs(p.x) / (256 * p.input.scale());
-  return kTableSteps + units * p.input.scale() / (64 * p.output.scale());
-}
+constexpr auto kHardSwishSteps = [](const Point& p) {
+  const double units = 1.5 + 3.5 * std::abs(p.x) / (256 * p.input.scale);
+  return kTableSteps + units * p.input.scale / (64 * p.output.scale);
+};
 
 const Registration kPiecewise{
     unary({.name = "ABS",
@@ -92,12 +91,12 @@ const Registration kPiecewise{
           {.value = [](double x, double) { return x == 0 ? 0 : x / std::abs(x); }, .jumps = true}),
 
     unary({.name = "SQUARE", .code = 92, .table = {66}, .types = kFloats},
-          {.value = [](double x, double) { return x * x; }, .bound = one_ulp}),
+          {.value = [](double x, double) { return x * x; }, .bound = kOneUlp}),
 
     rounding("FLOOR", 8, [](double x, double) { return std::floor(x); }),
     rounding("CEIL", 104, [](double x, double) { return std::ceil(x); }),
     // Halves go to the even neighbour.
-    rounding("ROUND", 116, [](double x, double) { return std::nearbyint(x); }),
+    rounding("ROUND", 116, [](double x, double) { return std::rint(x); }),
 
     unary({.name = "RELU",
            .code = 19,
@@ -119,15 +118,15 @@ const Registration kPiecewise{
                         same_scale_parameter()},
          .rounds = 2},
         // In fp16 alpha is rounded too.
-        {.value = leaky,
+        {.value = kLeaky,
          .bound = [](const Point& p) { return p.ulps(1.5); },
-         .steps = leaky_steps}),
+         .steps = kLeakySteps}),
 
     binary({.name = "PRELU",
             .code = 54,
             .types = kFloats | kQuantized,
             .adjust = prefer_constant_slopes},
-           {.value = leaky,
+           {.value = kLeaky,
             .ulps = 1,
             .steps = prelu_steps,
             .b = {.range = {-1.5, 1.5}},
@@ -135,9 +134,9 @@ const Registration kPiecewise{
             .tailor = narrow_the_slopes}),
 
     unary({.name = "HARD_SWISH", .code = 117, .table = {91}, .types = {f32, f16, i8, u8}},
-          {.value = [](double x, double) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; },
-           .bound = hard_swish_bound,
-           .steps = hard_swish_steps}),
+          {.value = [](double x, double) { return x * limited(x + 3, 0, 6) / 6; },
+           .bound = kHardSwishBound,
+           .steps = kHardSwishSteps}),
 
     {.name = "ZEROS_LIKE",
      .code = 93,

@@ -1,7 +1,7 @@
 // AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D. Padding counts for nothing in any of them.
 #include "ops/shared/inner_sums.h"
+#include "ops/shared/tap_walk.h"
 #include "ops/shared/traversal.h"
-#include "ops/shared/window.h"
 
 namespace opvet {
 namespace {
@@ -51,7 +51,9 @@ auto with_means(const Evaluation& node, const Operand& input, Activation activat
   const Windows windows = windows_of(node);
   const size_t channels = node.shape()[3];
   const Scratch share(channels);
-  std::vector<Tap> taps;
+  TapWalk walk(windows);
+  std::vector<Tap> taps(windows.most_taps());
+  size_t shared_by = 0;
   // The divisor's reciprocal and the product by it count as two more terms. Integer kernels have no
   // scale to change, so they owe the nearest step.
   const Products products{.input = input,
@@ -63,13 +65,15 @@ auto with_means(const Evaluation& node, const Operand& input, Activation activat
   return consume(node, products,
                  [&](const Factors& factors, size_t first_row, size_t rows, Sums sums) {
                    const double* values = factors.all_input();
-                   for (size_t row = 0; row < rows; ++row) {
-                     taps.clear();
-                     windows.for_each_tap(first_row + row, [&](size_t, size_t pixel) {
-                       taps.push_back({values + pixel * channels, share.data()});
+                   walk.go_to(first_row);
+                   for (size_t row = 0; row < rows; ++row, walk.advance()) {
+                     size_t count = 0;
+                     walk.for_each_tap([&](size_t, size_t pixel) {
+                       taps[count++] = {values + pixel * channels, share.data()};
                      });
-                     std::fill_n(share.data(), channels, 1 / static_cast<double>(taps.size()));
-                     add_taps(taps, channels, sums.from(row * channels));
+                     if (std::exchange(shared_by, count) != count)
+                       std::fill_n(share.data(), channels, 1 / static_cast<double>(count));
+                     add_taps({taps.data(), count}, channels, sums.from(row * channels));
                    }
                  });
 }
@@ -79,9 +83,10 @@ void evaluate_average(const Evaluation& node) {
 }
 
 void evaluate_l2(const Evaluation& node) {
-  const Operand squares = node.operand().with_errors([&](size_t, Estimate x) {
-    const Estimate square = node.rounded(through([](double v) { return v * v; }, x));
-    return square.high() > node.arithmetic().largest ? open_estimate(square.value) : square;
+  const Arithmetic arithmetic = node.arithmetic();
+  const Operand squares = node.operand().mapped([arithmetic](Estimate x) {
+    const Estimate square = arithmetic.rounded(through([](double v) { return v * v; }, x));
+    return square.high() > arithmetic.largest ? open_estimate(square.value) : square;
   });
   const Operand means = with_means(node, squares, Activation::none, [&](const auto&... sums) {
     return inner_sums(node.output(), sums...);
@@ -89,37 +94,48 @@ void evaluate_l2(const Evaluation& node) {
   constexpr double kSquareRootUlps = 4.5;
   const auto root = [](double mean) { return std::sqrt(std::max(mean, 0.0)); };
   put_transformed(means, 0, means.size(), node.sink(), [&](const Tile& tile) {
-    for (size_t i = 0; i < tile.size; ++i) {
-      tile.set(i, node.rounded(through(root, tile[i]), kSquareRootUlps));
-    }
+    map_tile(tile, tile,
+             [=](Estimate x) { return arithmetic.rounded(through(root, x), kSquareRootUlps); });
     activate(tile, activation_in(node, kActivation), node.arithmetic());
   });
 }
 
+// Sets each pixel of `best` to the largest in its window. `fold(to, from)` takes in one element.
+void find_maxima(TapWalk& walk, const Tile& best, size_t channels, auto fold) {
+  on_widest_vectors([&] {
+    for (size_t to = 0; to < best.size; to += channels, walk.advance()) {
+      walk.for_each_tap([&](size_t, size_t pixel) {
+        each_lane(channels, [=](size_t i) { fold(to + i, pixel * channels + i); });
+      });
+    }
+  });
+}
+
 void evaluate_max(const Evaluation& node) {
-  const Windows windows = windows_of(node);
+  const size_t size = node.output().size();
+  if (size == 0) return;
+  TapWalk walk(windows_of(node));
   const Operand& input = node.operand();
   const size_t channels = node.shape()[3];
-  const Activation activation = activation_in(node, kActivation);
-  const double* values = input.all().data();
-  const Scratch memory(3 * channels);
-  const Tile best{channels, memory.data(), memory.data() + channels, memory.data() + 2 * channels};
-  for (size_t output = 0, pixels = windows.pixels(); output < pixels; ++output) {
-    bool first = true;
-    windows.for_each_tap(output, [&](size_t, size_t pixel) {
-      const size_t start = pixel * channels;
-      if (std::exchange(first, false)) {
-        for (size_t i = 0; i < channels; ++i) best.set(i, input[start + i]);
-      } else if (input.exact()) {
-        for (size_t i = 0; i < channels; ++i) {
-          const double x = values[start + i];
-          best.value[i] = x > best.value[i] || std::isnan(x) ? x : best.value[i];
-        }
-      } else {
-        for (size_t i = 0; i < channels; ++i) best.set(i, larger(best[i], input[start + i]));
-      }
-    });
-    activate(best, activation, node.arithmetic());
+  const size_t block = std::max<size_t>(kTileSize / channels, 1) * channels;
+  const Scratch memory(3 * block);
+  for (size_t done = 0; done < size; done += block) {
+    const Tile best{std::min(block, size - done), &memory[0], &memory[block], &memory[2 * block]};
+    std::fill_n(best.radius, 2 * block, 0);
+    std::fill_n(best.value, best.size, -INFINITY);
+    if (input.exact()) {
+      find_maxima(walk, best, channels,
+                  [best, values = input.all().data()](size_t to, size_t from) {
+                    best.value[to] = kLarger(best.value[to], values[from]);
+                  });
+    } else {
+      find_maxima(walk, best, channels, [best, all = input.whole()](size_t to, size_t from) {
+        const Estimate x = all.plain(from);
+        const Estimate so_far = best.plain(to);
+        best.set(to, so_far.high() == -INFINITY ? x : larger(so_far, x));
+      });
+    }
+    activate(best, activation_in(node, kActivation), node.arithmetic());
     node.sink().put(best);
   }
 }

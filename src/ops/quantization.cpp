@@ -107,13 +107,14 @@ void build_quantize(NodeBuilder& builder) {
 }
 
 void evaluate_quantize(const Evaluation& node) {
-  const Tensor& from = node.input();
-  const Tensor& to = node.output();
-  if (!from.quantized()) return put_each(node, [&](Estimate x) { return node.rounded(x); });
-  const bool rescales = from.scale() != to.scale();
-  put_each(node, [&](Estimate x) {
-    return rescales ? with_error(node.rounded(x), to.scale() * requantize_steps(from, to, x.value))
-                    : x;
+  const Resolution from = node.input();
+  const Resolution to = node.output();
+  const Arithmetic arithmetic = node.arithmetic();
+  if (from.scale == to.scale)
+    return put_copy(node.operand(), 0, node.operand().size(), node.sink());
+  if (from.scale == 0) return put_each(node, [=](Estimate x) { return arithmetic.rounded(x); });
+  put_each(node, [=](Estimate x) {
+    return with_error(arithmetic.rounded(x), to.scale * requantize_steps(from, to, x.value));
   });
 }
 
@@ -139,24 +140,24 @@ void evaluate_fake_quant(const Evaluation& node) {
   const auto min = static_cast<float>(options.real(kMin));
   const float scale = (static_cast<float>(options.real(kMax)) - min) / (last - first);
   const double zero = std::round(std::clamp(first - min / scale, first, last));
-  const auto level = [&](double x) {
-    return std::clamp(std::floor(x / scale + 0.5), first - zero, last - zero) * scale;
+  const auto level = [=](double x) {
+    return limited(std::floor(x / scale + 0.5), first - zero, last - zero) * scale;
   };
   // Kernels count from the range's lower end, so they round at the size of the whole range.
   const double rounding = node.arithmetic().ulps(3, (last - first) * scale);
-  put_each(node, [&](Estimate x) {
-    return node.computed(through_steps(level, with_error(x, rounding)), rounding);
+  put_each(node, [=, arithmetic = node.arithmetic()](Estimate x) {
+    return arithmetic.computed(through_steps(level, with_error(x, rounding)), rounding);
   });
 }
 
 // Vector kernels compute q·scale − zero·scale, whose two products are rounded before they cancel.
 void evaluate_dequantize(const Evaluation& node) {
   const Tensor& input = node.input();
-  if (!input.quantized()) return put_each(node, [](Estimate x) { return x; });
+  if (!input.quantized()) return put_copy(node.operand(), 0, input.size(), node.sink());
   const double offset =
       input.quantization.per_tensor() ? std::abs(input.zero_point()) * input.scale() : 0;
-  put_each(node, [&](Estimate x) {
-    return node.computed(x, node.arithmetic().ulps(1, std::abs(x.value) + x.radius + offset));
+  put_each(node, [offset, arithmetic = node.arithmetic()](Estimate x) {
+    return arithmetic.computed(x, arithmetic.ulps(1, std::abs(x.value) + x.radius + offset));
   });
 }
 

@@ -122,7 +122,7 @@ void put_means(const Evaluation& node, const Groups& groups) {
   for (size_t output = 0, outputs = node.output().size(); output < outputs; ++output) {
     const auto [first, offsets] = groups.at(output);
     RunningSum sum;
-    for (const size_t offset : offsets) sum.add(node.operand()[first + offset]);
+    for (const size_t offset : offsets) sum += RunningSum(node.operand()[first + offset]);
     // The mean of integers is truncated, and that of nothing is NaN.
     node.sink().put(through_steps([&](double x) { return std::trunc(x / count); }, sum.exact()));
   }
@@ -158,7 +158,10 @@ Operator reduction(Operator op, Reduction rule) {
   op.reference = [rule](const Evaluation& node) {
     const std::vector<size_t> firsts = offsets_along(node, false);
     const std::vector<size_t> members = offsets_along(node, true);
-    rule.put(node, {members.size(), [&](size_t output) { return Group{firsts[output], members}; }});
+    size_t run = 1;
+    while (run < firsts.size() && firsts[run] == run) ++run;
+    rule.put(node,
+             {members.size(), [&](size_t output) { return Group{firsts[output], members}; }, run});
   };
   return op;
 }

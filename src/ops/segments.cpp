@@ -40,7 +40,7 @@ void evaluate(const Evaluation& node, PutGroups put) {
     segment.push_back(i * slice);
     largest = std::max(largest, segment.size());
   }
-  put(node, {largest, [&](size_t i) { return Group{i % slice, members[i / slice]}; }});
+  put(node, {largest, [&](size_t i) { return Group{i % slice, members[i / slice]}; }, slice});
 }
 
 // Ids that start at 0, never skip one, and end at `segments` - 1.

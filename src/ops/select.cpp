@@ -20,11 +20,18 @@ void build_select(NodeBuilder& builder) {
 
 void put_selected(const Evaluation& node, std::span<const Dims> strides) {
   put_combined(node, strides, [](std::span<const Tile> inputs, const Tile& y) {
-    for (size_t i = 0; i < y.size; ++i) {
-      const Estimate condition = inputs[0][i];
-      y.set(i, condition.radius == 0 ? inputs[condition.value != 0 ? 1 : 2][i]
-                                     : hull(std::array{inputs[1][i], inputs[2][i]}));
+    const Tile condition = inputs[0];
+    const Tile a = inputs[1];
+    const Tile b = inputs[2];
+    vector_for(y.size, [=](size_t i) {
+      const Estimate first = a.plain(i);
+      const Estimate second = b.plain(i);
+      y.set(i, condition.value[i] != 0 ? Estimate(first) : Estimate(second));
+    });
+    for (size_t i = 0; !condition.exact && i < y.size; ++i) {
+      if (condition.radius[i] != 0) y.set(i, hull(std::array{a[i], b[i]}));
     }
+    return y;
   });
 }
 
@@ -80,9 +87,7 @@ Shapes clamp_shapes(const NodeView& node) {
 
 void evaluate_clamp(const Evaluation& node) {
   put_combined(node, broadcasting_strides(node), [](std::span<const Tile> inputs, const Tile& y) {
-    for (size_t i = 0; i < y.size; ++i) {
-      y.set(i, smaller(larger(inputs[1][i], inputs[0][i]), inputs[2][i]));
-    }
+    return BinaryFormula(kSmaller)(BinaryFormula(kLarger)(inputs[1], inputs[0], y), inputs[2], y);
   });
 }
 

@@ -1,5 +1,6 @@
 // SOFTMAX and LOG_SOFTMAX. docs/oracle.md derives the bounds.
 #include "ops/shared/rows.h"
+#include "oracle/vector_libm.h"
 
 namespace opvet {
 namespace {
@@ -11,108 +12,134 @@ constexpr Slot kBeta{0, Slot::kFloat};
 // Kernels form exp as s + (s·t)·p(t), with s a power of two and p below 2, and may flush s·t.
 double exp_floor(const Arithmetic& arithmetic) { return 2 * arithmetic.floor; }
 
-// What the results of one row of logits have in common.
-class Normalizer {
- public:
-  Normalizer(std::span<const Estimate> logits, const Arithmetic& arithmetic)
-      : arithmetic_(arithmetic), largest_(largest_of(logits, 0)) {
-    double total = 0;
-    double error = 0;
-    for (const Estimate& logit : logits) {
-      const double term = std::exp(logit.value - largest_);
-      total += term;
-      error += term * exp_error(logit) + std::min(term, exp_floor(arithmetic));
-      if (logit.radius != 0) typical_ = std::max(typical_, logit.sigma / logit.radius);
-      if (!std::isfinite(logit.radius)) shift_ = INFINITY;
-    }
-    log_total_ = std::log(total);
-    total_error_ = error / total + static_cast<double>(logits.size()) * arithmetic.accumulator_unit;
-    if (typical_ != 0 && shift_ == 0)
-      shift_ = std::max(shift_toward(logits, 1), -shift_toward(logits, -1));
-  }
+// The relative error of exp(-distance), where `distance` is from the row's largest logit: that of
+// exp, and of the difference.
+double exp_error(double distance, const Arithmetic& arithmetic) {
+  return arithmetic.ulps(arithmetic.exp_ulps + 3 * distance, 1);
+}
 
-  // With the error that the logits carry, and none of its own.
-  Estimate log_probability(Estimate logit) const {
-    return moved_by(logit.value - largest_ - log_total_, logit.radius + shift_, typical_);
-  }
-
-  // The relative error of exp(logit - largest): that of exp, and of the difference.
-  double exp_error(Estimate logit) const {
-    return arithmetic_.ulps(arithmetic_.exp_ulps + 3 * (largest_ - logit.value), 1);
-  }
-  // The relative error of their sum.
-  double total_error() const { return total_error_; }
-  double log_total() const { return log_total_; }
-
- private:
-  // `side` is 1 for the upper ends of the logits' intervals, and -1 for the lower.
-  static double largest_of(std::span<const Estimate> logits, double side) {
-    double largest = -INFINITY;
-    for (const Estimate& x : logits)
-      largest = std::max(largest, side == 0 ? x.value : x.value + side * x.radius);
-    return largest;
-  }
-
-  // How far the logarithm of the sum moves when all logits go to one end.
-  double shift_toward(std::span<const Estimate> logits, double side) const {
-    const double largest = largest_of(logits, side);
-    double total = 0;
-    for (const Estimate& x : logits) total += std::exp(x.value + side * x.radius - largest);
-    return (largest - largest_) + (std::log(total) - log_total_);
-  }
-
-  const Arithmetic& arithmetic_;
-  double largest_;
-  double log_total_ = 0;
-  double total_error_ = 0;
-  double shift_ = 0;
-  double typical_ = 0;  // The logits' sigma over their radius.
+// The sums of exponentials of a block of logits.
+struct Totals {
+  const double* largest;
+  const double* terms;  // exp(logit - largest)
+  const double* total;
 };
 
-// What integer arithmetic adds to a probability, in a row of `length`.
-double integer_error(const Evaluation& node, double probability, double length) {
-  if (!node.output().quantized()) return 0;
+// `side` is 1 for the upper ends of the logits' intervals, -1 for the lower and 0 for their values.
+Totals totals_toward(RowBlock& block, const Tile& logits, double side) {
+  const auto logit = [=](size_t i) {
+    const double radius = logits.radius[i];
+    return logits.value[i] + side * (side == 0 ? 0 : radius);
+  };
+  const double* largest = block.to_row_maxima(block.array(logit));
+  const double* terms = block.array([=](size_t i) { return vector_exp(logit(i) - largest[i]); });
+  return {largest, terms, block.to_row_sums(block.array([=](size_t i) { return terms[i]; }))};
+}
+
+const double* logarithms(RowBlock& block, const Totals& totals) {
+  return block.array([=](size_t i) { return vector_log(totals.total[i]); });
+}
+
+// The relative error of each row's total.
+const double* total_errors(RowBlock& block, const Tile& logits, const Totals& totals,
+                           const Arithmetic& arithmetic) {
+  const double* errors = block.to_row_sums(block.array([=](size_t i) {
+    const double term = totals.terms[i];
+    return term * exp_error(totals.largest[i] - logits.value[i], arithmetic) +
+           std::min(term, exp_floor(arithmetic));
+  }));
+  const double of_adding = static_cast<double>(block.row_length()) * arithmetic.accumulator_unit;
+  return block.array([=](size_t i) { return errors[i] / totals.total[i] + of_adding; });
+}
+
+// With the error that the logits carry, and none of their own.
+Tile log_probabilities(RowBlock& block, const Tile& logits, const Totals& totals,
+                       const double* log_total) {
+  const auto value = [=](size_t i) { return logits.value[i] - totals.largest[i] - log_total[i]; };
+  if (logits.exact) return block.tile([=](size_t i) { return Estimate{value(i)}; });
+
+  // How far the logarithm of the total moves when all logits go to one end.
+  const auto shift_toward = [&](double side) {
+    const Totals moved = totals_toward(block, logits, side);
+    const double* log_moved = logarithms(block, moved);
+    return block.array([=](size_t i) {
+      return side * ((moved.largest[i] - totals.largest[i]) + (log_moved[i] - log_total[i]));
+    });
+  };
+  const double* up = shift_toward(1);
+  const double* down = shift_toward(-1);
+  const double* typical =
+      block.to_row_maxima(block.array([=](size_t i) { return logits.plain(i).typical(); }));
+  return block.tile([=](size_t i) {
+    return moved_by(value(i), logits.radius[i] + std::max(up[i], down[i]), typical[i]);
+  });
+}
+
+Tile probabilities(RowBlock& block, const Tile& logits, const Totals& totals) {
+  const auto value = [=](size_t i) { return totals.terms[i] / totals.total[i]; };
+  if (logits.exact) return block.tile([=](size_t i) { return Estimate{value(i)}; });
+  const Tile x = log_probabilities(block, logits, totals, logarithms(block, totals));
+  const auto at_end = [&](double side) {
+    return block.array(
+        [=](size_t i) { return vector_exp(std::min(x.value[i] + side * x.radius[i], 0.0)); });
+  };
+  return block.tile([=, at_low = at_end(-1), at_high = at_end(1)](size_t i) {
+    return carried(x.plain(i), value(i), at_low[i], at_high[i], 1);
+  });
+}
+
+// What integer arithmetic adds to a probability: the first, and the second times the probability.
+std::array<double, 2> integer_error(const Evaluation& node) {
+  if (!node.output().quantized()) return {0, 0};
+  const double length = node.shape().back();
   // Each exponential comes from an interpolated table, which is off by up to 4 in 2^15.
-  if (node.input().type == i16) return 0x1p-13 * (1 + length * probability);
+  if (node.input().type == i16) return {0x1p-13, 0x1p-13 * length};
   // A fixed-point exponential and reciprocal, and terms that are summed with 19 fractional bits.
-  return 0x1p-16 + 0x1p-20 * length * probability;
+  return {0x1p-16, 0x1p-20 * length};
 }
 
 void put_softmax(const Evaluation& node) {
   const double beta = node.options().real(kBeta);
   // A back end may multiply by beta before it subtracts the largest.
   const bool product_rounds = std::ldexp(1.0, std::ilogb(beta)) != beta;
-  const Arithmetic& arithmetic = node.arithmetic();
-  for_each_row(node.operand(), [&](std::span<Estimate> row) {
-    for (Estimate& x : row) {
-      x = through([beta](double value) { return beta * value; }, x);
-      if (product_rounds) x = node.rounded(x);
+  const Arithmetic arithmetic = node.arithmetic();
+  RowBlock::put_each(node, [&](RowBlock& block, const Tile& input) {
+    Tile logits = input;
+    if (beta != 1) {
+      logits = block.tile([=](size_t i) {
+        const Estimate x = through([beta](double value) { return beta * value; }, input.plain(i));
+        return product_rounds ? arithmetic.rounded(x) : x;
+      });
+      logits.exact = input.exact && !product_rounds;
     }
-    const Normalizer normalizer(row, arithmetic);
-    for (const Estimate& logit : row) {
-      const Estimate y = through([](double x) { return std::exp(std::min(x, 0.0)); },
-                                 normalizer.log_probability(logit));
-      const double relative =
-          normalizer.exp_error(logit) + normalizer.total_error() + 3 * arithmetic.epsilon();
-      const double integer = integer_error(node, y.high(), static_cast<double>(row.size()));
-      node.sink().put(node.computed(y, y.high() * relative + exp_floor(arithmetic) + integer));
-    }
+    const Totals totals = totals_toward(block, logits, 0);
+    const double* total_error = total_errors(block, logits, totals, arithmetic);
+    const Tile exact = probabilities(block, logits, totals);
+    return block.tile([=, integer = integer_error(node)](size_t i) {
+      const Estimate y = exact.plain(i);
+      const double relative = exp_error(totals.largest[i] - logits.value[i], arithmetic) +
+                              total_error[i] + 3 * arithmetic.epsilon() + integer[1];
+      return arithmetic.computed(y, y.high() * relative + exp_floor(arithmetic) + integer[0]);
+    });
   });
 }
 
 void put_log_softmax(const Evaluation& node) {
-  const Arithmetic& arithmetic = node.arithmetic();
-  for_each_row(node.operand(), [&](std::span<Estimate> row) {
-    const Normalizer normalizer(row, arithmetic);
-    const double of_log =
-        std::max(arithmetic.ulps(5, normalizer.log_total()), arithmetic.half ? 0x1p-7 : 0x1p-21);
-    double shared = normalizer.total_error() + of_log;
-    // The sum as in SOFTMAX, and a fixed-point logarithm.
-    if (node.output().quantized()) shared += 0x1p-20 * static_cast<double>(row.size()) + 0x1p-12;
-    for (const Estimate& logit : row) {
-      const Estimate y = normalizer.log_probability(logit);
-      node.sink().put(node.computed(y, shared + arithmetic.ulps(2, y.low())));
-    }
+  const Arithmetic arithmetic = node.arithmetic();
+  // The sum as in SOFTMAX, and a fixed-point logarithm.
+  const double integer = node.output().quantized() ? 0x1p-20 * node.shape().back() + 0x1p-12 : 0;
+  RowBlock::put_each(node, [&](RowBlock& block, const Tile& logits) {
+    const Totals totals = totals_toward(block, logits, 0);
+    const double* total_error = total_errors(block, logits, totals, arithmetic);
+    const double* log_total = logarithms(block, totals);
+    const Tile exact = log_probabilities(block, logits, totals, log_total);
+    return block.tile([=](size_t i) {
+      const Estimate y = exact.plain(i);
+      const double of_log =
+          std::max(arithmetic.ulps(5, log_total[i]), arithmetic.half ? 0x1p-7 : 0x1p-21);
+      return arithmetic.computed(y,
+                                 total_error[i] + of_log + integer + arithmetic.ulps(2, y.low()));
+    });
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include "ops/shared/activation.h"
 #include "ops/shared/elementwise.h"
-#include "ops/shared/fixed_point.h"
+#include "oracle/vector_libm.h"
 
 namespace opvet {
 namespace {
@@ -26,31 +26,34 @@ double log_bound(double x, double y, const Arithmetic& arithmetic) {
 
 // That of exp(exponent · log |base|), as which Vulkan and WGSL define it.
 double power_bound(double base, double exponent, double y, const Arithmetic& arithmetic) {
-  if (base == 0 || y == 0) return 0;
-  const double log = std::log(std::abs(base));
-  return exp_bound(exponent * log, y, arithmetic) +
-         std::abs(y) * std::expm1(std::abs(exponent) * log_bound(std::abs(base), log, arithmetic));
+  const double log = vector_log(std::abs(base));
+  const double bound =
+      exp_bound(exponent * log, y, arithmetic) +
+      std::abs(y) * vector_expm1(std::abs(exponent) * log_bound(std::abs(base), log, arithmetic));
+  return base == 0 || y == 0 ? 0 : bound;
 }
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+double logistic(double x) { return 1 / (1 + vector_exp(-x)); }
 
 // What the approximate form of GELU takes the tanh of.
 double gelu_inner(double x) {
   return std::numbers::sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x);
 }
 
-double gelu(double x, double approximate) {
-  return x *
-         (approximate != 0 ? logistic(2 * gelu_inner(x)) : std::erfc(-x / std::numbers::sqrt2) / 2);
-}
+// Both forms are worked out, as a call behind a branch is not vectorised.
+constexpr auto kGelu = [](double x, double approximate) {
+  const double share = approximate != 0 ? 1 : 0;
+  return x * (share * logistic(2 * gelu_inner(x)) +
+              (1 - share) * (vector_erfc(-x / std::numbers::sqrt2) / 2));
+};
 
-double gelu_bound(const Point& p) {
+constexpr auto kGeluBound = [](const Point& p) {
   const double gate_error =
       p.option != 0 && p.x != 0
           ? tanh_bound(gelu_inner(p.x), std::min(1.0, std::abs(2 * p.y / p.x - 1)), p.arithmetic)
           : p.arithmetic.ulps(p.arithmetic.half ? 4 : 16, 1);
   return gate_error * std::abs(p.x) / 2 + p.ulps(2);
-}
+};
 
 // The output's 2^bits steps cover [low, 1).
 Quantization unit_output(ElementType type, double low) {
@@ -59,8 +62,7 @@ Quantization unit_output(ElementType type, double low) {
   return {{static_cast<float>(scale)}, {static_cast<int64_t>(info(type).lowest - low / scale)}};
 }
 
-Operator sinusoid(std::string_view name, int code, OptionsTable table,
-                  double (*value)(double, double)) {
+Operator sinusoid(std::string_view name, int code, OptionsTable table, UnaryFormula value) {
   const auto bound = [](const Point& p) {
     const double error = (p.arithmetic.half ? 0x1p-7 : 0x1p-11) + p.arithmetic.ulps(1, p.x);
     // Beyond that the argument has no bits left below a turn, and no standard defines the result.
@@ -75,16 +77,16 @@ Operator sinusoid(std::string_view name, int code, OptionsTable table,
       {.value = value, .bound = bound, .input = {.range = symmetric(7), .reach = 1e6}, .slope = 1});
 }
 
-double power(double base, double exponent) { return std::pow(base, exponent); }
+constexpr auto kPower = [](double base, double exponent) { return std::pow(base, exponent); };
 
-Estimate estimate_power(const Pair& p) {
-  const Estimate y = through(power, p.a, p.b);
+constexpr auto kEstimatePower = [](Estimate a, Estimate b, const Pairing& p) -> Estimate {
+  const Estimate y = through(kPower, a, b);
   if (p.whole) return y;
   // A negative base has no power where the exponent is in doubt.
-  if (p.a.low() <= 0 && p.b.radius != 0) return open_estimate(y.value);
-  return p.node.computed(
-      y, power_bound(p.a.value, p.b.value, std::abs(y.value) + y.radius, p.node.arithmetic()));
-}
+  if (a.low() <= 0 && b.radius != 0) return open_estimate(y.value);
+  return p.arithmetic.computed(
+      y, power_bound(a.value, b.value, std::abs(y.value) + y.radius, p.arithmetic));
+};
 
 // Back ends have kernels of their own for the usual exponents. Only whole ones take any base.
 enum class Exponent : uint8_t { any, whole, square, cube, root, inverse_root };
@@ -141,17 +143,16 @@ void tailor_power(const NodeBuilder& builder, BinaryFunction& function) {
   function.a = any_base;
 }
 
-double angle(double y, double x) { return std::atan2(y, x); }
+constexpr auto kAngle = [](double y, double x) { return std::atan2(y, x); };
 
 // The angle jumps across the negative x axis, where only a zero that was given has a known sign.
-Estimate estimate_angle(const Pair& p) {
-  const Estimate y = through(angle, p.a, p.b);
-  if (p.a.holds_zero() && p.b.low() <= 0 &&
-      (p.b.holds_zero() || p.a.radius != 0 || p.node.input(0).role == Role::computed)) {
+constexpr auto kEstimateAngle = [](Estimate a, Estimate b, const Pairing& p) -> Estimate {
+  const Estimate y = through(kAngle, a, b);
+  if (a.holds_zero() && b.low() <= 0 && (b.holds_zero() || a.radius != 0 || p.a_is_computed)) {
     return {y.value, 2 * std::numbers::pi, 2 * std::numbers::pi};
   }
-  return p.node.rounded(y, p.node.arithmetic().half ? 5 : 4096);
-}
+  return p.arithmetic.rounded(y, p.arithmetic.half ? 5 : 4096);
+};
 
 const Registration kTranscendental{
     unary({.name = "EXP",
@@ -159,7 +160,7 @@ const Registration kTranscendental{
            .table = {33},
            .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 2}})},
-          {.value = [](double x, double) { return std::exp(x); },
+          {.value = [](double x, double) { return vector_exp(x); },
            .bound = [](const Point& p) { return exp_bound(p.x, p.y, p.arithmetic); },
            .tabulated = true,
            .input = {.reach = 128}}),
@@ -168,7 +169,7 @@ const Registration kTranscendental{
            .code = 73,
            .types = {f32, f16, i8, i16},
            .version = version_by_type({{i8, 2}, {i16, 2}})},
-          {.value = [](double x, double) { return std::log(x); },
+          {.value = [](double x, double) { return vector_log(x); },
            .bound = [](const Point& p) { return log_bound(p.x, p.y, p.arithmetic); },
            .tabulated = true,
            .input = kPositive}),
@@ -192,19 +193,19 @@ const Registration kTranscendental{
            .input = kPositive}),
 
     unary({.name = "STABLEHLO_CBRT", .code = 208, .types = {f32}},
-          {.value = [](double x, double) { return std::cbrt(x); },
+          {.value = [](double x, double) { return vector_cbrt(x); },
            .bound = [](const Point& p) { return power_bound(p.x, 1.0 / 3, p.y, p.arithmetic); }}),
 
-    sinusoid("SIN", 66, {}, [](double x, double) { return std::sin(x); }),
-    sinusoid("COS", 108, {84}, [](double x, double) { return std::cos(x); }),
+    sinusoid("SIN", 66, {}, [](double x, double) { return vector_sin(x); }),
+    sinusoid("COS", 108, {84}, [](double x, double) { return vector_cos(x); }),
 
     unary({.name = "TANH",
            .code = 28,
            .types = kFloats | kQuantized,
            .version = version_by_type({{i8, 2}, {i16, 3}})},
-          {.value = [](double x, double) { return std::tanh(x); },
+          {.value = [](double x, double) { return vector_tanh(x); },
            .bound = [](const Point& p) { return tanh_bound(p.x, p.y, p.arithmetic); },
-           .steps = [](const Point& p) { return p.output.type == i16 ? 3.7 : kTableSteps; },
+           .steps = [](const Point& p) { return p.output.bits == 16 ? 3.7 : kTableSteps; },
            .fixed_output = [](ElementType type) { return unit_output(type, -1); }}),
 
     unary({.name = "LOGISTIC",
@@ -213,15 +214,17 @@ const Registration kTranscendental{
            .version = version_by_type({{i8, 2}, {i16, 3}})},
           {.value = [](double x, double) { return logistic(x); },
            .bound = [](const Point& p) { return logistic_bound(p.x, p.y, p.arithmetic); },
-           .steps = [](const Point& p) { return p.output.type == i16 ? 1.5 : kTableSteps; },
+           .steps = [](const Point& p) { return p.output.bits == 16 ? 1.5 : kTableSteps; },
            .input = {.range = symmetric(8)},
            .fixed_output = [](ElementType type) { return unit_output(type, 0); }}),
 
     unary({.name = "ELU", .code = 111, .types = {f32, f16, i8}},
-          {.value = [](double x, double) { return x > 0 ? x : std::expm1(x); },
+          {.value = [](double x,
+                       double) { return std::max(x, 0.0) + vector_expm1(std::min(x, 0.0)); },
            .bound =
                [](const Point& p) {
-                 return p.x > 0 ? 0 : exp_bound(p.x, std::exp(p.x), p.arithmetic) + p.ulps(1);
+                 const double x = std::min(p.x, 0.0);
+                 return (p.x > 0 ? 0 : 1) * (exp_bound(x, vector_exp(x), p.arithmetic) + p.ulps(1));
                },
            .tabulated = true}),
 
@@ -231,21 +234,21 @@ const Registration kTranscendental{
            .types = kFloats | kQuantized,
            .version = version_by_type({{f16, 3}, {i8, 2}, {u8, 2}}),
            .parameters = {flag("approximate").in(kApproximate)}},
-          {.value = gelu, .bound = gelu_bound, .tabulated = true}),
+          {.value = kGelu, .bound = kGeluBound, .tabulated = true}),
 
     binary({.name = "POW",
             .code = 78,
             .table = {56},
             .types = {f32, i32},
             .parameters = {exponent_parameter()}},
-           {.value = power,
-            .estimate = estimate_power,
+           {.value = kPower,
+            .estimate = kEstimatePower,
             .a = {.range = {0.001, 4}, .reach = 1e4},
             .b = {.use = Fill::kWeights, .reach = 8},
             .tailor = tailor_power}),
 
     binary({.name = "ATAN2", .code = 156, .table = {122}, .types = kFloats},
-           {.value = angle, .estimate = estimate_angle, .broadcasting = Broadcasting::neither}),
+           {.value = kAngle, .estimate = kEstimateAngle, .broadcasting = Broadcasting::neither}),
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/precision.h"
+#include "oracle/estimate.h"
 
 namespace opvet {
 
@@ -21,6 +22,13 @@ struct Arithmetic {
   double ulps(double count, double value) const { return count * epsilon() * std::abs(value); }
   // Whole numbers up to this are held exactly.
   double exact_limit() const { return 1 / storage_unit; }
+
+  // `x` as computed with a floating-point error of at most `bound`, and perhaps flushed to zero.
+  Estimate computed(Estimate x, double bound) const { return with_error(x, bound + floor); }
+  // `x` after that many floating-point operations, each off by one unit in the last place.
+  Estimate rounded(Estimate x, double count = 1) const {
+    return computed(x, ulps(count, std::abs(x.value) + x.radius));
+  }
 };
 
 constexpr Arithmetic arithmetic_of(Precision precision) {

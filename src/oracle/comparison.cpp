@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "graph/error.h"
+#include "graph/vectorized.h"
 #include "oracle/steps.h"
 #include "oracle/store.h"
 #include "oracle/vector_math.h"
@@ -29,24 +30,19 @@ bool is_ieee_result(double got, double expected, const Limits& limits) {
   return expected > 0 ? got >= limits.highest : got <= limits.lowest;
 }
 
-// Whether every element is judged and is a nearest step, which passes under any rounding.
-bool all_nearest(const Quantizer& quantizer, const Tile& tile, std::span<const double> got) {
-  const double per_step = 1 / quantizer.scale(0);
-  const double zero_point = quantizer.zero_point(0);
-  bool all = true;
-  for (size_t i = 0; i < tile.size; ++i) {
-    const double exact = tile.value[i] * per_step + zero_point;
-    all &= std::abs(got[i] - quantizer.saturate(exact)) <= 0.5;
-    all &= std::abs(exact) + tile.radius[i] * per_step < INFINITY;
-  }
-  return all;
+// Whether every element is judged and passes.
+bool all_in_range(StepGrid grid, const Tile& tile, const double* got) {
+  return vector_all(tile.size, [=](size_t i) {
+    const StepRange range = grid.steps({tile.value[i], tile.radius[i]});
+    return (range.slack < INFINITY) & (got[i] >= range.low) & (got[i] <= range.high);
+  });
 }
 
 }  // namespace
 
 void Comparison::consume(size_t first, const Tile& tile) {
   require(first + tile.size <= tensor_.size(), "internal: a reference gave too many elements");
-  std::array<double, kTileSize> buffer;
+  TileArray buffer;
   const std::span got(buffer.data(), tile.size);
   if (tensor_.quantized()) {
     widen(tensor_.type, got_, first, got);
@@ -82,14 +78,17 @@ void Comparison::compare_quantized(size_t first, const Tile& tile, std::span<con
   const Quantizer quantizer(tensor_, profile_.rounding);
   const bool test_bias = profile_.rounding == Rounding::faithful && independent_data_ &&
                          sides_[0].count + sides_[1].count < kMostForBias;
-  if (!test_bias && tensor_.quantization.per_tensor() && all_nearest(quantizer, tile, got)) return;
+  if (!test_bias && tensor_.quantization.per_tensor() &&
+      all_in_range(quantizer.grid(0), tile, got.data()))
+    return;
   for (size_t i = 0; i < tile.size; ++i) {
-    const StepRange range = quantizer.steps(first + i, {tile.value[i], tile.radius[i]});
+    const StepGrid grid = quantizer.grid(first + i);
+    const StepRange range = grid.steps({tile.value[i], tile.radius[i]});
     if (!std::isfinite(range.slack)) {
       ++agreement_.open;
       continue;
     }
-    const double expected = quantizer.saturate(range.exact);
+    const double expected = grid.saturate(range.exact);
     if (got[i] < range.low || got[i] > range.high) {
       record({first + i, got[i], expected,
               got[i] < range.low ? expected - range.low : range.high - expected});

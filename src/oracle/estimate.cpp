@@ -1,6 +1,16 @@
 #include "oracle/estimate.h"
 
+#include <array>
+
+#include "oracle/scratch.h"
+
 namespace opvet {
+
+Tile Tile::as_exact() const {
+  alignas(64) static constexpr std::array<double, kTileSize> kZeros{};
+  auto* zeros = const_cast<double*>(kZeros.data());
+  return {size, value, zeros, zeros, nullptr, true};
+}
 
 Estimate hull(std::span<const Estimate> estimates) {
   if (estimates.size() == 1) return estimates.front();

@@ -19,6 +19,7 @@ struct Estimate {
   double low() const { return value - radius; }
   double high() const { return value + radius; }
   bool holds_zero() const { return std::abs(value) <= radius; }
+  double typical() const { return radius == 0 ? 0 : sigma / radius; }
 };
 
 // An element for which the definition allows any value.
@@ -38,13 +39,11 @@ inline Estimate with_error(Estimate x, double bound) {
 }
 
 // The farthest of some values from `centre`. Unlimited if one lies outside a function's domain.
-inline double farthest(double centre, std::initializer_list<double> values) {
+template <class... Values>
+double farthest(double centre, Values... values) {
   double distance = 0;
-  for (const double value : values) {
-    if (std::isnan(value - centre)) return INFINITY;
-    distance = std::max(distance, std::abs(value - centre));
-  }
-  return distance;
+  ((distance = std::max(distance, std::abs(values - centre))), ...);
+  return std::isnan((std::abs(values - centre) + ...)) ? INFINITY : distance;
 }
 
 // A result that its inputs' errors move by up to `spread`. `typical` is their sigma over radius.
@@ -52,46 +51,59 @@ inline Estimate moved_by(double value, double spread, double typical) {
   return std::isfinite(spread) ? Estimate{value, spread, spread * typical} : open_estimate(value);
 }
 
-// f(x) with the error that x carries. f changes most toward an end of x's interval, or at zero.
+// A function's value `y` at x, with the error that x carries. The function changes most toward an
+// end of x's interval, or at zero.
+inline Estimate carried(Estimate x, double y, double at_low, double at_high, double at_zero) {
+  if (x.radius == 0) return {y};
+  if (!std::isfinite(x.radius)) return open_estimate(y);
+  return moved_by(y, farthest(y, at_low, at_high, x.holds_zero() ? at_zero : y),
+                  x.sigma / x.radius);
+}
+
 template <class Function>
 Estimate through(const Function& f, Estimate x) {
   const double y = f(x.value);
   if (x.radius == 0) return {y};
-  if (!std::isfinite(x.radius)) return open_estimate(y);
-  const double at_zero = x.holds_zero() ? f(0.0) : y;
-  return moved_by(y, farthest(y, {f(x.low()), f(x.high()), at_zero}), x.sigma / x.radius);
+  return carried(x, y, f(x.low()), f(x.high()), x.holds_zero() ? f(0.0) : y);
 }
 
 // The same for two arguments, whose errors may be correlated.
 template <class Function>
 Estimate through(const Function& f, Estimate a, Estimate b) {
-  if (b.radius == 0) return through([&](double x) { return f(x, b.value); }, a);
-  if (a.radius == 0) return through([&](double x) { return f(a.value, x); }, b);
   const double y = f(a.value, b.value);
+  if (a.radius + b.radius == 0) return {y};
   if (!std::isfinite(a.radius + b.radius)) return open_estimate(y);
-  const double at_zero = b.holds_zero() ? f(a.value, 0.0) : y;
-  const double spread = farthest(y, {f(a.low(), b.low()), f(a.low(), b.high()),
-                                     f(a.high(), b.low()), f(a.high(), b.high()), at_zero});
-  return moved_by(y, spread, std::max(a.sigma / a.radius, b.sigma / b.radius));
+  const bool b_moves = b.radius != 0;
+  const double at_zero =
+      (b_moves ? b : a).holds_zero() ? f(b_moves ? a.value : 0.0, b_moves ? 0.0 : b.value) : y;
+  const double spread = farthest(y, f(a.low(), b.low()), f(a.low(), b.high()), f(a.high(), b.low()),
+                                 f(a.high(), b.high()), at_zero);
+  return moved_by(y, spread, std::max(a.typical(), b.typical()));
 }
 
 // A monotonic step function of x: any value that it takes on x's interval.
-template <class Function>
-Estimate through_steps(const Function& f, Estimate x) {
-  if (x.radius == 0) return {f(x.value)};
+inline Estimate carried_steps(Estimate x, double at_low, double at_high) {
+  if (x.radius == 0) return {at_low};
   if (!std::isfinite(x.radius)) return open_estimate();
-  const double at_low = f(x.low());
-  const double at_high = f(x.high());
   return between(std::min(at_low, at_high), std::max(at_low, at_high));
 }
 
-inline Estimate larger(Estimate a, Estimate b) {
-  return through([](double x, double y) { return std::isnan(y) ? y : std::max(x, y); }, a, b);
+template <class Function>
+Estimate through_steps(const Function& f, Estimate x) {
+  return x.radius == 0 ? Estimate{f(x.value)} : carried_steps(x, f(x.low()), f(x.high()));
 }
 
-inline Estimate smaller(Estimate a, Estimate b) {
-  return through([](double x, double y) { return std::isnan(y) ? y : std::min(x, y); }, a, b);
-}
+// These pass a NaN on from either side.
+inline constexpr auto kLarger = [](double x, double y) {
+  return std::isnan(y) ? y : std::max(x, y);
+};
+inline constexpr auto kSmaller = [](double x, double y) {
+  return std::isnan(y) ? y : std::min(x, y);
+};
+
+inline Estimate larger(Estimate a, Estimate b) { return through(kLarger, a, b); }
+
+inline Estimate smaller(Estimate a, Estimate b) { return through(kSmaller, a, b); }
 
 // One estimate that covers all of some, which must not be none.
 Estimate hull(std::span<const Estimate> estimates);
@@ -105,7 +117,9 @@ struct Tile {
   // Only sums whose roundings are independent have this: the part of the error that is not random.
   // Their sigma leaves it out, and the errors' mean square is tested too.
   double* drift = nullptr;
+  bool exact = false;  // Then the errors are zeros that all such tiles share, and are read-only.
 
+  Estimate plain(size_t i) const { return {value[i], radius[i], sigma[i]}; }  // Without drift.
   Estimate operator[](size_t i) const {
     return {value[i], radius[i], drift != nullptr ? sigma[i] + drift[i] / kConfidence : sigma[i]};
   }
@@ -115,9 +129,15 @@ struct Tile {
     sigma[i] = estimate.sigma;
   }
   Tile slice(size_t first, size_t count) const {
-    return {count, value + first, radius + first, sigma + first,
-            drift != nullptr ? drift + first : nullptr};
+    return {count,
+            value + first,
+            radius + first,
+            sigma + first,
+            drift != nullptr ? drift + first : nullptr,
+            exact};
   }
+  // Its values alone. There must be no more than kTileSize.
+  Tile as_exact() const;
 };
 
 }  // namespace opvet

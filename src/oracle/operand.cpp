@@ -1,29 +1,61 @@
 #include "oracle/operand.h"
 
 #include "graph/elements.h"
-#include "oracle/vector_math.h"
+#include "oracle/steps.h"
 
 namespace opvet {
 namespace {
 
 constexpr Arithmetic kHalf = arithmetic_of(Precision::fp16);
 
+// What storing each value as fp16 may change it by.
+void to_half_errors(std::span<double> values, bool quantized) {
+  const auto replace_by = [values](auto error_in_range) {
+    vector_for(values.size(), [=](size_t i) {
+      const double magnitude = std::abs(values[i]);
+      const double below = magnitude == 0 ? 0 : kHalf.floor;
+      const double error = magnitude < kHalf.floor ? below : error_in_range(magnitude);
+      values[i] = magnitude > kHalf.largest ? INFINITY : error;
+    });
+  };
+  // A quantised value is a product, whose scale is rounded too.
+  if (quantized) return replace_by([](double x) { return kHalf.ulps(1, x); });
+  replace_by([](double x) { return round_to_half(x) == x ? 0 : kHalf.storage_unit * x; });
+}
+
+// Where each element has another scale than its neighbour.
+void apply_scales_in_turn(const Quantization& quantization, size_t first, std::span<double> out) {
+  const size_t count = quantization.scales.size();
+  for (size_t i = 0, which = first % count; i < out.size(); ++i) {
+    out[i] = (out[i] - static_cast<double>(quantization.zero_points[which])) *
+             quantization.scales[which];
+    if (++which == count) which = 0;
+  }
+}
+
 }  // namespace
 
 void dequantize(const Tensor& tensor, const uint8_t* stored, size_t first, std::span<double> out) {
-  if (tensor.type == ElementType::f32) {
-    return widen_floats(stored + first * sizeof(float), out);
-  }
   widen(tensor.type, stored, first, out);
   if (!tensor.quantized()) return;
-  const ScaleRuns runs(tensor);
-  for (size_t i = 0; i < out.size();) {
-    const size_t which = runs.scale_of(first + i);
-    const double scale = tensor.quantization.scales[which];
-    const auto zero_point = static_cast<double>(tensor.quantization.zero_points[which]);
-    const size_t end = std::min(out.size(), i + runs.run - (first + i) % runs.run);
-    for (; i < end; ++i) out[i] = (out[i] - zero_point) * scale;
+  if (ScaleRuns(tensor).run == 1) return apply_scales_in_turn(tensor.quantization, first, out);
+  Quantizer(tensor, Rounding::strict)
+      .for_each_run(first, out.size(), [&](size_t offset, size_t length, StepGrid grid) {
+        vector_for(length, [grid, run = &out[offset]](size_t i) { run[i] = grid.real(run[i]); });
+      });
+}
+
+template <class Predicate>
+bool Operand::is_exact_and(const Predicate& holds) const {
+  if (!exact()) return false;
+  TileArray chunk;
+  // Most operands fail at once.
+  for (size_t first = 0, count = 8; first < size_; first += count, count = kTileSize) {
+    const std::span values(chunk.data(), std::min(count, size_ - first));
+    read(Field::value, first, values);
+    if (!vector_all(values.size(), [=](size_t i) { return holds(values[i]); })) return false;
   }
+  return true;
 }
 
 Operand::Operand(const Tensor& tensor, const uint8_t* stored, const Arithmetic& arithmetic)
@@ -40,28 +72,8 @@ Operand::Operand(const Tensor& tensor, const uint8_t* stored, const Arithmetic& 
 Operand::Operand(const Tensor& tensor)
     : tensor_(&tensor), size_(tensor.size()), values_(size_), errors_(2 * size_) {}
 
-double Operand::half_error(double value) const {
-  const double magnitude = std::abs(value);
-  if (magnitude > kHalf.largest) return INFINITY;
-  if (magnitude < kHalf.floor) return value == 0 ? 0 : kHalf.floor;
-  // A quantised value is a product, whose scale is rounded too.
-  if (tensor_->quantized()) return kHalf.ulps(1, value);
-  return round_to_half(value) == value ? 0 : kHalf.storage_unit * magnitude;
-}
-
-bool Operand::is_exact_and(bool (*holds)(double)) const {
-  if (!exact()) return false;
-  std::array<double, 32> chunk;
-  for (size_t first = 0; first < size_; first += chunk.size()) {
-    const std::span values(chunk.data(), std::min(chunk.size(), size_ - first));
-    read(Field::value, first, values);
-    if (!std::all_of(values.begin(), values.end(), holds)) return false;
-  }
-  return true;
-}
-
 bool Operand::exact_and_whole() const {
-  return is_exact_and([](double x) { return std::abs(x) < 0x1p31 && static_cast<int>(x) == x; });
+  return is_exact_and([](double x) { return std::abs(x) < 0x1p31 && std::rint(x) == x; });
 }
 
 void Operand::read(Field field, size_t first, std::span<double> out) const {
@@ -71,7 +83,7 @@ void Operand::read(Field field, size_t first, std::span<double> out) const {
     std::copy_n(all(field).data() + first, out.size(), out.data());
   } else if (rounded_to_half_) {
     read(Field::value, first, out);
-    for (double& value : out) value = half_error(value);
+    to_half_errors(out, tensor_->quantized());
   } else {
     std::fill(out.begin(), out.end(), 0);
   }
@@ -83,26 +95,48 @@ void Operand::read(size_t first, const Tile& tile) const {
   read(Field::sigma, first, {tile.sigma, tile.size});
 }
 
+Tile Operand::view(size_t first, const Tile& room) const {
+  Tile tile = room;
+  if (values_.data() != nullptr) {
+    tile.value = &values_[first];
+  } else {
+    read(Field::value, first, {tile.value, tile.size});
+  }
+  if (exact()) return tile.as_exact();
+  if (errors_.data() != nullptr)
+    return {tile.size, tile.value, &errors_[first], &errors_[size_ + first]};
+  read(Field::radius, first, {tile.radius, tile.size});
+  return {tile.size, tile.value, tile.radius, tile.radius};
+}
+
 std::span<const double> Operand::all(Field field) const {
   if (values_.data() == nullptr) widen_all();
   if (field == Field::value) return values_.span();
-  if (errors_.data() == nullptr) {
-    Scratch errors(2 * size_);
-    read(Field::radius, 0, errors.span(0, size_));
-    read(Field::sigma, 0, errors.span(size_, size_));
-    errors_ = std::move(errors);
-  }
+  if (errors_.data() == nullptr) find_all_errors();
   return errors_.span(field == Field::radius ? 0 : size_, size_);
 }
 
+Tile Operand::whole() const {
+  const auto field = [&](Field which) { return const_cast<double*>(all(which).data()); };
+  return {size_, field(Field::value), field(Field::radius), field(Field::sigma)};
+}
+
 void Operand::drop_errors_if_none() {
-  const auto radii = errors_.span(0, size_);
-  if (std::all_of(radii.begin(), radii.end(), [](double r) { return r == 0; })) errors_ = {};
+  const double* radii = errors_.data();
+  if (size_ != 0 && radii[0] != 0) return;
+  if (vector_all(size_, [radii](size_t i) { return radii[i] == 0; })) errors_ = {};
 }
 
 void Operand::widen_all() const {
   values_ = Scratch(size_);
   dequantize(*tensor_, stored_, 0, values_.span());
+}
+
+void Operand::find_all_errors() const {
+  Scratch errors(2 * size_);
+  read(Field::radius, 0, errors.span(0, size_));
+  std::copy_n(errors.data(), size_, errors.data() + size_);
+  errors_ = std::move(errors);
 }
 
 }  // namespace opvet

@@ -6,6 +6,8 @@
 #include "oracle/arithmetic.h"
 #include "oracle/estimate.h"
 #include "oracle/scratch.h"
+#include "oracle/tile_buffer.h"
+#include "oracle/tile_math.h"
 
 namespace opvet {
 
@@ -30,6 +32,8 @@ class Operand {
   void read(Field field, size_t first, std::span<double> out) const;
   // Reads `tile.size` estimates.
   void read(size_t first, const Tile& tile) const;
+  // The same, to be read only. It lies in `room` unless the operand holds it already.
+  Tile view(size_t first, const Tile& room) const;
 
   // The values as they are stored, if that is as float32. Else null.
   const float* stored_floats() const {
@@ -38,31 +42,36 @@ class Operand {
 
   // These widen the whole tensor on first use. Prefer `read` where one pass will do.
   std::span<const double> all(Field field = Field::value) const;
+  Tile whole() const;  // To be read only.
   Estimate operator[](size_t i) const {
     if (values_.data() == nullptr) widen_all();
-    if (errors_.data() != nullptr) return {values_[i], errors_[i], errors_[size_ + i]};
-    return rounded_to_half_ ? with_error({values_[i]}, half_error(values_[i]))
-                            : Estimate{values_[i]};
+    if (exact()) return {values_[i]};
+    if (errors_.data() == nullptr) find_all_errors();
+    return {values_[i], errors_[i], errors_[size_ + i]};
   }
 
   Tile tile() { return {size_, values_.data(), errors_.data(), errors_.data() + size_}; }
   // Call after filling `tile`, so that `exact` can tell.
   void drop_errors_if_none();
 
-  // A copy in which element i has a further error.
-  template <class ErrorOf>
-  Operand with_errors(const ErrorOf& widened) const {
-    Operand copy(*tensor_);
-    const Tile target = copy.tile();
-    for (size_t i = 0; i < size_; ++i) target.set(i, widened(i, (*this)[i]));
-    copy.drop_errors_if_none();
-    return copy;
+  // f(x) for each element, in a tensor of the same kind.
+  template <class Function>
+  Operand mapped(const Function& f) const {
+    Operand result(*tensor_);
+    TileBuffer buffer;
+    for (size_t first = 0; first < size_; first += kTileSize) {
+      const Tile x = view(first, buffer.tile(size_ - first));
+      map_tile(x, result.tile().slice(first, x.size), f);
+    }
+    result.drop_errors_if_none();
+    return result;
   }
 
  private:
   void widen_all() const;
-  double half_error(double value) const;
-  bool is_exact_and(bool (*holds)(double)) const;
+  void find_all_errors() const;
+  template <class Predicate>
+  bool is_exact_and(const Predicate& holds) const;
 
   const Tensor* tensor_;
   size_t size_;

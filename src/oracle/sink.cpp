@@ -3,6 +3,11 @@
 namespace opvet {
 
 void Sink::put(const Tile& tile) {
+  constexpr size_t kLeastAlone = 48;  // Shorter ones are gathered.
+  if (tile.size < kLeastAlone && tile.drift == nullptr) {
+    for (size_t i = 0; i < tile.size; ++i) put(tile.plain(i));
+    return;
+  }
   flush();
   for (size_t first = 0; first < tile.size; first += kTileSize) {
     hand_on(tile.slice(first, std::min(kTileSize, tile.size - first)));
@@ -10,7 +15,7 @@ void Sink::put(const Tile& tile) {
 }
 
 void Sink::flush() {
-  if (held_ != 0) hand_on({held_, value_.data(), radius_.data(), sigma_.data()});
+  if (held_ != 0) hand_on(buffer_.tile(held_));
   held_ = 0;
 }
 

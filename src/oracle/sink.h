@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <span>
 
 #include "oracle/estimate.h"
-#include "oracle/scratch.h"
+#include "oracle/tile_buffer.h"
 
 namespace opvet {
 
@@ -18,9 +17,7 @@ class Sink {
   virtual ~Sink() = default;
 
   void put(Estimate estimate) {
-    value_[held_] = estimate.value;
-    radius_[held_] = estimate.radius;
-    sigma_[held_] = estimate.sigma;
+    buffer_.tile(kTileSize).set(held_, estimate);
     if (++held_ == kTileSize) flush();
   }
   void put(const Tile& tile);
@@ -43,9 +40,7 @@ class Sink {
   void flush();
   void hand_on(const Tile& tile);
 
-  std::array<double, kTileSize> value_;
-  std::array<double, kTileSize> radius_;
-  std::array<double, kTileSize> sigma_;
+  TileBuffer buffer_;
   size_t held_ = 0;
   size_t position_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "graph/error.h"
 #include "oracle/steps.h"
+#include "oracle/tile_math.h"
 
 namespace opvet {
 
@@ -17,27 +18,26 @@ void Store::consume(size_t first, const Tile& tile) {
   require(first + tile.size <= operand_.size(), "internal: a reference gave too many elements");
   const Tensor& tensor = operand_.tensor();
   const Tile target = operand_.tile().slice(first, tile.size);
+  Tile source = tile;
+  fold_drift(source);
   if (!tensor.quantized()) {
-    const Limits limits(tensor, profile_.precision);
-    for (size_t i = 0; i < tile.size; ++i) {
-      target.set(i, limits.hold(tile[i]) ? tile[i] : open_estimate(tile.value[i]));
-    }
-    return;
+    return map_tile(source, target, [limits = Limits(tensor, profile_.precision)](Estimate x) {
+      return limits.hold(x) ? x : open_estimate(x.value);
+    });
   }
-  const Quantizer quantizer(tensor, profile_.rounding);
   const Arithmetic arithmetic = arithmetic_of(profile_.precision);
-  for (size_t i = 0; i < tile.size; ++i) {
-    const size_t element = first + i;
-    const auto real = [&](double steps) {
-      return (steps - quantizer.zero_point(element)) * quantizer.scale(element);
-    };
-    const StepRange range = quantizer.steps(element, tile[i]);
-    Estimate stored = std::isfinite(range.slack)
-                          ? between(real(std::ceil(range.low)), real(std::floor(range.high)))
-                          : open_estimate();
-    if (arithmetic.half) stored = with_error(stored, arithmetic.ulps(1, stored.value));
-    target.set(i, stored);
-  }
+  const auto store_run = [&](size_t offset, size_t length, StepGrid grid) {
+    const Tile run = target.slice(offset, length);
+    map_tile(source.slice(offset, length), run, [grid](Estimate x) {
+      const StepRange range = grid.steps(x);
+      return std::isfinite(range.slack)
+                 ? between(grid.real(std::ceil(range.low)), grid.real(std::floor(range.high)))
+                 : open_estimate();
+    });
+    if (!arithmetic.half) return;
+    map_tile(run, run, [=](Estimate x) { return with_error(x, arithmetic.ulps(1, x.value)); });
+  };
+  Quantizer(tensor, profile_.rounding).for_each_run(first, tile.size, store_run);
 }
 
 Operand Store::take() {

@@ -50,6 +50,12 @@ struct Accumulator {
     }
   }
 
+  HWY_INLINE void add(const Accumulator& other) {
+    total = hn::Add(total, other.total);
+    energy = hn::Add(energy, other.energy);
+    magnitude = hn::Add(magnitude, other.magnitude);
+  }
+
   // Each of the first `count` lanes goes to an output of its own.
   HWY_INLINE void add_lanes_to(Sums sums, size_t count) const {
     if (count == hn::MaxLanes(Tag())) {
@@ -111,26 +117,24 @@ void prefetch_column(const MatrixProduct& product, size_t column, size_t k, size
 
 template <int kSums>
 void multiply_by_panels(const MatrixProduct& product, Sums sums, size_t stride) {
-  // As many as sixteen vector registers hold.
-  constexpr size_t kRows = std::min(8, 12 / kSums);
+  // As many as the vector registers hold: 32 of the widest, else 16.
+  constexpr size_t kRows = std::min(8, (kLanes == 8 ? 24 : 12) / kSums);
   HWY_ALIGN std::array<double, kDepthBlock * kLanes> panel;
   std::array<std::array<double, kDepthBlock>, kLanes> unpacked;
-  for (size_t lane = product.columns; lane < kLanes; ++lane) {
-    std::fill_n(unpacked[lane].data(), std::min(kDepthBlock, product.depth), 0);
-  }
+  std::array<const double*, kLanes> lanes;
   for (size_t k = 0; k < product.depth; k += kDepthBlock) {
     const size_t depth = std::min(kDepthBlock, product.depth - k);
     for (size_t first = 0; first < product.columns; first += kLanes) {
       const size_t columns = std::min(kLanes, product.columns - first);
-      // Lanes past the last column keep what they held, and are not stored.
       for (size_t lane = 0; lane < columns; ++lane) {
-        product.right(first + lane, k, {unpacked[lane].data(), depth});
+        lanes[lane] = product.right(first + lane, k, {unpacked[lane].data(), depth});
         prefetch_column(product, first + kLanes + lane, k, depth);
       }
+      std::fill(lanes.begin() + columns, lanes.end(), lanes[0]);  // These are not stored.
       for (size_t i = 0; i < depth; ++i) {
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < kLanes; ++lane) {
-          panel[i * kLanes + lane] = unpacked[lane][i];
+          panel[i * kLanes + lane] = lanes[lane][i];
         }
       }
       const auto multiply = [&]<size_t kCount>(size_t row) HWY_ATTR {
@@ -151,7 +155,7 @@ HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, 
   // Several chains, so that one addition need not wait for the last.
   constexpr size_t kChains = 4;
   size_t k = 0;
-  if (depth >= kChains * kLanes) {
+  if (depth >= 2 * kLanes) {
     Accumulator<Wide, kSums> chains[kChains];
 #pragma GCC unroll 8
     for (auto& accumulator : chains) accumulator.clear();
@@ -163,8 +167,11 @@ HWY_INLINE void add_dot(const double* left, const Element* right, size_t depth, 
         chains[chain].add(hn::LoadU(Wide(), left + at), load_wide(right + at));
       }
     }
+    for (; k + kLanes <= depth; k += kLanes)
+      chains[0].add(hn::LoadU(Wide(), left + k), load_wide(right + k));
 #pragma GCC unroll 4
-    for (const auto& chain : chains) chain.add_across_to(sums);
+    for (size_t chain = 1; chain < kChains; ++chain) chains[0].add(chains[chain]);
+    chains[0].add_across_to(sums);
   }
   Accumulator<Single, kSums> tail;
   tail.clear();
@@ -188,8 +195,7 @@ void multiply_by_dots(const MatrixProduct& product, Sums sums, size_t stride) {
     }
     for (size_t k = 0; k < product.depth; k += column.size()) {
       const size_t depth = std::min(column.size(), product.depth - k);
-      product.right(index, k, {column.data(), depth});
-      add_dots(index, k, column.data(), depth);
+      add_dots(index, k, product.right(index, k, {column.data(), depth}), depth);
     }
   }
 }
@@ -220,6 +226,8 @@ template <int kSums>
 void add_all_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
   size_t lane = add_taps_from<Wide, 4, kSums>(0, taps, lanes, sums);
   lane = add_taps_from<Wide, 1, kSums>(lane, taps, lanes, sums);
+  lane = add_taps_from<hn::CappedTag<double, 4>, 1, kSums>(lane, taps, lanes, sums);
+  lane = add_taps_from<hn::CappedTag<double, 2>, 1, kSums>(lane, taps, lanes, sums);
   add_taps_from<Single, 1, kSums>(lane, taps, lanes, sums);
 }
 
@@ -249,15 +257,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace opvet {
 
-HWY_EXPORT(add_product_on_target);
-HWY_EXPORT(add_taps_on_target);
-
 void add_product(const MatrixProduct& product, Sums sums, size_t stride) {
-  HWY_DYNAMIC_DISPATCH(add_product_on_target)(product, sums, stride);
+  OPVET_ON_WIDEST(add_product_on_target)(product, sums, stride);
 }
 
 void add_taps(std::span<const Tap> taps, size_t lanes, Sums sums) {
-  HWY_DYNAMIC_DISPATCH(add_taps_on_target)(taps, lanes, sums);
+  OPVET_ON_WIDEST(add_taps_on_target)(taps, lanes, sums);
 }
 
 }  // namespace opvet

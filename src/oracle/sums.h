@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "graph/function_ref.h"
@@ -18,16 +19,17 @@ struct Sums {
     if (magnitude == nullptr) return {total + first};
     return {total + first, magnitude + first, energy + first, needs_magnitude};
   }
-  void add(size_t output, double term) const {
+  void add_bounded(size_t output, double term) const {
     total[output] += term;
-    if (magnitude == nullptr) return;
-    magnitude[output] += term < 0 ? -term : term;
+    magnitude[output] += std::abs(term);
     energy[output] += term * term;
   }
 };
 
-// Fills `out` with one column of the right-hand matrix, from row `first` on.
-using ColumnReader = FunctionRef<void(size_t column, size_t first, std::span<double> out)>;
+// Gives `room.size()` elements of one column of the right-hand matrix, from row `first` on. It may
+// put them in `room`.
+using ColumnReader =
+    FunctionRef<const double*(size_t column, size_t first, std::span<double> room)>;
 
 struct MatrixProduct {
   const double* left;  // Row-major, `rows` by `depth`.

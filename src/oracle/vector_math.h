@@ -1,16 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-
 #include "oracle/arithmetic.h"
 #include "oracle/estimate.h"
 #include "oracle/sums.h"
 
 // The loops that every element of a float output passes through.
 namespace opvet {
-
-void widen_floats(const uint8_t* stored, std::span<double> out);
 
 // Which rule bounds the error of a sum.
 struct SumRule {
@@ -28,8 +23,42 @@ struct SumRule {
   }
 };
 
-// Turns `tile.size` sums into estimates, with drift. The tile may lie on top of the sums, its value
-// on the total, its radius on the magnitude and its sigma on the energy.
+struct SumBound {
+  double radius;
+  double sigma;
+  double drift;
+};
+
+// With y = Σt, S = Σ|t| and Q² = Σt² over n terms (docs/oracle.md derives these):
+//   W  = (n·ua + 8·us)·S + η
+//   σ² = (us²·(8·Q² + 2·y²) + n·ua²·(Q² + y²)) / 3
+//   D  = |y|·min(1, (n·ua·y/S)²) + η
+// Partial sums up to `exact_up_to` are exact. The radius is at most `beyond_worst` more than W.
+template <bool kStatistical>
+SumBound bound_sum(const Arithmetic& arithmetic, double terms, double y, double magnitude,
+                   double energy, double exact_up_to, double beyond_worst = 0) {
+  const double us = arithmetic.storage_unit;
+  const double ua = arithmetic.accumulator_unit;
+  const double floor = arithmetic.floor;
+  const double n_ua = terms * ua;
+  const double worst = (n_ua + 8 * us) * magnitude + floor;
+  const double sigma =
+      std::sqrt((8 * us * us + n_ua * ua) / 3 * energy + (2 * us * us + n_ua * ua) / 3 * y * y);
+  const double lost = n_ua * y / (magnitude + floor);
+  const double drift = std::abs(y) * std::min(1.0, lost * lost) + floor;
+  const double likely = kConfidence * sigma + drift;
+
+  // The positive terms or the negative ones, whichever total more: no partial sum is larger.
+  const double peak = (magnitude + std::abs(y)) / 2;
+  // A partial sum may overflow. Sigma opens too: whatever adds an error caps the radius by it.
+  if (!(peak <= arithmetic.largest)) return {INFINITY, INFINITY, drift};
+  if (peak <= exact_up_to) return {0, 0, 0};
+  if (!kStatistical) return {worst, worst, drift};
+  return {std::min(likely, worst + beyond_worst), sigma, drift};
+}
+
+// Turns `tile.size` sums into estimates, with drift if the rule is statistical. The tile may lie on
+// top of the sums, its value on the total, its radius on the magnitude and its sigma on the energy.
 void bound_sums(const SumRule& rule, Sums sums, const Tile& tile);
 
 // Applies a clamp, which shrinks the radius of what it cuts off.

@@ -1,15 +1,13 @@
-// The Highway kernels against plain loops, on every target that this machine can run.
+// The vector code against plain loops, at every width that this machine can run.
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <cstring>
 #include <vector>
 
+#include "each_vector_width.h"
 #include "ops/core/random.h"
-#include "oracle/highway_targets.h"
 #include "oracle/vector_math.h"
-// After our choice of targets.
-#include <hwy/targets.h>
 
 namespace opvet {
 namespace {
@@ -20,6 +18,10 @@ struct SumArrays {
   explicit SumArrays(size_t size) : total(size, 1), magnitude(size, 2), energy(size, 3) {}
   Sums view(bool bounded) {
     return bounded ? Sums{total.data(), magnitude.data(), energy.data()} : Sums{total.data()};
+  }
+  void add(size_t output, double term, bool bounded) {
+    if (bounded) return view(true).add_bounded(output, term);
+    total[output] += term;
   }
 
   Numbers total;
@@ -39,11 +41,8 @@ void expect_close(const SumArrays& got, const SumArrays& expected) {
   expect_close(got.energy, expected.energy);
 }
 
-class OnEachTarget : public testing::TestWithParam<int64_t> {
+class VectorCode : public AtEachVectorWidth {
  protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
   Numbers numbers(size_t size, double low = -1, double high = 1) {
     Numbers result(size);
     for (double& value : result) value = random_.uniform(low, high);
@@ -53,7 +52,7 @@ class OnEachTarget : public testing::TestWithParam<int64_t> {
   Random random_{7};
 };
 
-TEST_P(OnEachTarget, MatrixProducts) {
+TEST_P(VectorCode, MatrixProducts) {
   for (int trial = 0; trial < 60; ++trial) {
     const size_t rows = random_.between(1, 19);
     const size_t columns = random_.between(1, 19);
@@ -68,12 +67,13 @@ TEST_P(OnEachTarget, MatrixProducts) {
     for (size_t i = 0; i < rows * columns * depth; ++i) {
       const size_t row = i / depth / columns;
       const size_t column = i / depth % columns;
-      expected.view(bounded).add(row * stride + column,
-                                 left[row * depth + i % depth] * right[column * depth + i % depth]);
+      expected.add(row * stride + column,
+                   left[row * depth + i % depth] * right[column * depth + i % depth], bounded);
     }
     SumArrays got(rows * stride);
-    const auto read = [&](size_t column, size_t first, std::span<double> out) {
-      std::copy_n(&right[column * depth + first], out.size(), out.data());
+    const auto read = [&](size_t column, size_t first, std::span<double> room) {
+      std::copy_n(&right[column * depth + first], room.size(), room.data());
+      return room.data();
     };
     Sums sums = got.view(bounded);
     sums.needs_magnitude = trial % 4 != 0;
@@ -85,15 +85,14 @@ TEST_P(OnEachTarget, MatrixProducts) {
   }
 }
 
-TEST_P(OnEachTarget, Taps) {
+TEST_P(VectorCode, Taps) {
   for (size_t lanes = 1; lanes < 20; ++lanes) {
     const size_t count = random_.between(1, 9);
     const bool bounded = lanes % 3 != 0;
     const Numbers left = numbers(count * lanes);
     const Numbers right = numbers(count * lanes);
     SumArrays expected(lanes + 1);
-    for (size_t i = 0; i < left.size(); ++i)
-      expected.view(bounded).add(i % lanes, left[i] * right[i]);
+    for (size_t i = 0; i < left.size(); ++i) expected.add(i % lanes, left[i] * right[i], bounded);
     std::vector<Tap> taps;
     for (size_t i = 0; i < left.size(); i += lanes) taps.push_back({&left[i], &right[i]});
     SumArrays got(lanes + 1);
@@ -102,7 +101,7 @@ TEST_P(OnEachTarget, Taps) {
   }
 }
 
-TEST_P(OnEachTarget, SumBounds) {
+TEST_P(VectorCode, SumBounds) {
   constexpr size_t kSize = 21;
   constexpr double kTerms = 300;
   for (const Precision precision : {Precision::fp32, Precision::mixed, Precision::fp16}) {
@@ -128,7 +127,7 @@ TEST_P(OnEachTarget, SumBounds) {
   }
 }
 
-TEST_P(OnEachTarget, ClampingAndScreening) {
+TEST_P(VectorCode, ClampingAndScreening) {
   constexpr size_t kSize = 23;
   Numbers value = numbers(kSize, -3, 3);
   Numbers radius = numbers(kSize, 0, 0.5);
@@ -163,16 +162,7 @@ TEST_P(OnEachTarget, ClampingAndScreening) {
   }
 }
 
-TEST_P(OnEachTarget, Widening) {
-  const std::vector<float> floats{1.5F, -2, 1e30F, 0x1p-140F, 5, 6, 7, 8, 9, 10, 11};
-  Numbers got(floats.size());
-  widen_floats(reinterpret_cast<const uint8_t*>(floats.data()), got);
-  EXPECT_EQ(got, Numbers(floats.begin(), floats.end()));
-}
-
-INSTANTIATE_TEST_SUITE_P(Highway, OnEachTarget,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& target) { return hwy::TargetName(target.param); });
+INSTANTIATE_TEST_SUITE_P(Widths, VectorCode, supported_widths());
 
 }  // namespace
 }  // namespace opvet

@@ -39,14 +39,8 @@ class Evaluation : public NodeView {
   bool independent_data() const { return assumptions_.independent_data; }
   const Arithmetic& arithmetic() const { return arithmetic_; }
 
-  // `x` as computed with a floating-point error of at most `bound`, and perhaps flushed to zero.
-  Estimate computed(Estimate x, double bound) const {
-    return with_error(x, bound + arithmetic_.floor);
-  }
-  // `x` after that many floating-point operations, each off by one unit in the last place.
-  Estimate rounded(Estimate x, double ulps = 1) const {
-    return computed(x, arithmetic_.ulps(ulps, std::abs(x.value) + x.radius));
-  }
+  Estimate computed(Estimate x, double bound) const { return arithmetic_.computed(x, bound); }
+  Estimate rounded(Estimate x, double ulps = 1) const { return arithmetic_.rounded(x, ulps); }
 
  private:
   std::span<const Operand* const> operands_;

@@ -21,6 +21,9 @@ class Random {
   }
 
   uint64_t next() { return mix(state_ += kIncrement); }
+  // What `next` would give after that many more calls of it, and those calls.
+  uint64_t ahead(uint64_t count) const { return mix(state_ + (count + 1) * kIncrement); }
+  void skip(uint64_t count) { state_ += count * kIncrement; }
   int below(int count) { return static_cast<int>((next() >> 32) * count >> 32); }
   int between(int low, int high) { return low + below(high - low + 1); }
   bool one_in(int count) { return below(count) == 0; }

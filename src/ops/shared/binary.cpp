@@ -5,10 +5,8 @@
 namespace opvet {
 namespace {
 
-double scale_or_zero(const Tensor& tensor) { return tensor.quantized() ? tensor.scale() : 0; }
-
 Range expected_range(const BinaryFunction& function, Range a, Range b) {
-  if (function.value == nullptr) return symmetric(2 * std::max(a.magnitude(), b.magnitude()));
+  if (!function.value) return symmetric(2 * std::max(a.magnitude(), b.magnitude()));
   Range expected = forecast::kNoValues;
   for (int k = 0; k <= forecast::kSamples; ++k) {
     const double second = forecast::sample(b, k);
@@ -42,59 +40,51 @@ void build_binary(NodeBuilder& builder, BinaryFunction function) {
 }
 
 void open_beyond(const Tile& tile, Range limits) {
-  for (size_t i = 0; i < tile.size; ++i) {
-    const Estimate y = tile[i];
-    if (y.low() < limits.low || y.high() > limits.high) tile.set(i, open_estimate(y.value));
-  }
+  map_tile(tile, tile, [limits](Estimate y) {
+    return y.low() < limits.low || y.high() > limits.high ? open_estimate(y.value) : y;
+  });
 }
 
 void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
   const Tensor& output = node.output();
-  Pair pair{.node = node,
-            .whole = !is_float(node.input().type) && !node.input().quantized(),
-            .a_scale = scale_or_zero(node.input(0)),
-            .b_scale = scale_or_zero(node.input(1)),
-            .output_scale = scale_or_zero(output)};
-  const auto f =
-      pair.whole && function.integer_value != nullptr ? function.integer_value : function.value;
   const Arithmetic arithmetic = node.arithmetic();
-  const bool rounds = !pair.whole && function.ulps != 0;
-  const bool exact_inputs = node.operand(0).exact() && node.operand(1).exact();
-  const double rescaling_error =
-      output.quantized() && function.steps != nullptr ? output.scale() * function.steps(pair) : 0;
+  const Pairing pairing{.arithmetic = arithmetic,
+                        .whole = !is_float(node.input().type) && !node.input().quantized(),
+                        .a_is_computed = node.input().role == Role::computed,
+                        .a_scale = Resolution(node.input(0)).scale,
+                        .b_scale = Resolution(node.input(1)).scale,
+                        .output_scale = Resolution(output).scale,
+                        .wrapped = Wrapping(info(output.type))};
+  const BinaryFormula& f =
+      pairing.whole && function.integer_value ? function.integer_value : function.value;
+  const double rescaling_error = output.quantized() && function.steps != nullptr
+                                     ? output.scale() * function.steps(pairing)
+                                     : 0;
   const Activation activation =
       function.activation ? activation_in(node, *function.activation) : Activation::none;
 
   put_combined(node, broadcasting_strides(node), [&](std::span<const Tile> inputs, const Tile& y) {
-    const Tile a = inputs[0];
-    const Tile b = inputs[1];
-    if (function.estimate != nullptr) {
-      for (size_t i = 0; i < y.size; ++i) {
-        pair.a = a[i];
-        pair.b = b[i];
-        y.set(i, function.estimate(pair));
-      }
-    } else if (exact_inputs) {
-      const double relative = rounds ? function.ulps * arithmetic.epsilon() : 0;
-      for (size_t i = 0; i < y.size; ++i) {
-        const double value = f(a.value[i], b.value[i]);
-        const double bound = rounds ? relative * std::abs(value) + arithmetic.floor : 0;
-        y.set(i, {value, bound, bound});
-      }
-    } else {
-      for (size_t i = 0; i < y.size; ++i) {
-        const Estimate moved = through(f, a[i], b[i]);
-        y.set(i, rounds ? node.rounded(moved, function.ulps) : moved);
-      }
+    const Tile result = function.estimate ? function.estimate(inputs[0], inputs[1], pairing, y)
+                                          : f(inputs[0], inputs[1], y);
+    if (!pairing.whole && function.ulps != 0) {
+      map_tile(result, y, [arithmetic, ulps = function.ulps](Estimate x) {
+        return arithmetic.rounded(x, ulps);
+      });
+    } else if (result.exact) {
+      if (activation == Activation::none && !output.quantized()) return result;
+      std::fill_n(y.radius, y.size, 0);
+      std::fill_n(y.sigma, y.size, 0);
     }
     // An overflow is not undone by an activation, nor by quantising what was computed in fp16.
-    if (pair.whole && activation != Activation::none) {
+    if (pairing.whole && activation != Activation::none) {
       open_beyond(y, {info(output.type).lowest, info(output.type).highest});
     }
     if (output.quantized() && arithmetic.half) open_beyond(y, symmetric(arithmetic.largest));
     activate(y, activation, arithmetic);
-    if (rescaling_error == 0) return;
-    for (size_t i = 0; i < y.size; ++i) y.set(i, with_error(y[i], rescaling_error));
+    if (rescaling_error != 0) {
+      map_tile(y, y, [rescaling_error](Estimate x) { return with_error(x, rescaling_error); });
+    }
+    return y;
   });
 }
 

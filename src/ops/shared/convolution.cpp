@@ -1,11 +1,28 @@
 #include "ops/shared/convolution.h"
 
+#include "ops/shared/tap_walk.h"
+#include "ops/shared/traversal.h"
+
 namespace opvet {
 namespace {
 
 double weights_times_pixels(const NodeView& node, const Shape& shape) {
   return static_cast<double>(element_count(shape.slice(0, shape.size() - 1))) *
          static_cast<double>(node.input(1).size());
+}
+
+// Each row of `patches` gets one output pixel's inputs from one group of channels, tap by tap.
+void gather_patches(TapWalk& walk, const double* input, size_t channels, size_t groups,
+                    std::span<double> patches, size_t depth) {
+  std::ranges::fill(patches, 0);
+  const bool adjoining = groups == 1 && walk.tap_step() == 1 && walk.pixel_step() == 1;
+  const size_t pixel_size = groups * channels;
+  for (size_t start = 0; start < patches.size(); start += depth, walk.advance()) {
+    const auto copy = [&](size_t tap, size_t pixel, size_t taps = 1) {
+      gather(input + pixel * pixel_size, 1, {&patches[start + tap * channels], taps * channels});
+    };
+    adjoining ? walk.for_each_run(copy) : walk.for_each_tap(copy);
+  }
 }
 
 }  // namespace
@@ -29,7 +46,7 @@ void put_convolution(const Evaluation& node, const Products& products, const Win
   const size_t depth = windows.taps() * channels;
   const size_t columns = products.columns / groups;
   const auto read_filter = [&](const Factors& factors, size_t column, size_t first,
-                               std::span<double> out) {
+                               std::span<double> out) -> const double* {
     const size_t start = column * filter.per_output_channel;
     if (filter.per_tap == channels && filter.per_input_channel == 1) {
       return factors.read_weights(start + first, out);
@@ -42,21 +59,20 @@ void put_convolution(const Evaluation& node, const Products& products, const Win
       }
       out[i] = tap[channel * filter.per_input_channel];
     }
+    return out.data();
   };
+  if (products.rows == 0 || products.columns == 0) return;
+  TapWalk walk(windows);
   Scratch patches;
   const auto add_terms = [&](const Factors& factors, size_t first_row, size_t rows, Sums sums) {
     if (patches.size() < rows * depth) patches = Scratch(rows * depth);
     const double* input = factors.all_input();
     for (size_t group = 0; group < groups; ++group) {
-      std::fill_n(patches.data(), rows * depth, 0);
-      for (size_t row = 0; row < rows; ++row) {
-        windows.for_each_tap(first_row + row, [&](size_t tap, size_t pixel) {
-          std::copy_n(input + (pixel * groups + group) * channels, channels,
-                      &patches[row * depth + tap * channels]);
-        });
-      }
+      walk.go_to(first_row);
+      gather_patches(walk, input + group * channels, channels, groups,
+                     patches.span(0, rows * depth), depth);
       const auto weights = [&](size_t column, size_t first, std::span<double> out) {
-        read_filter(factors, group * columns + column, first, out);
+        return read_filter(factors, group * columns + column, first, out);
       };
       add_product({patches.data(), rows, depth, weights, columns}, sums.from(group * columns),
                   products.columns);

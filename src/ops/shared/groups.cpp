@@ -6,14 +6,46 @@
 namespace opvet {
 namespace {
 
-template <class Combine>
-void put_folded(const Evaluation& node, const Groups& groups, double if_empty,
-                const Combine& combine) {
+// Calls fold(i, element) for each element in the groups of the outputs from `first` + i on.
+template <class Fold>
+void fold_groups(const Groups& groups, size_t first, size_t count, const Fold& fold) {
+  constexpr size_t kLeastForVectors = 4;
+  for (size_t done = 0, length = 0; done < count; done += length) {
+    length = std::min(count - done, groups.run - (first + done) % groups.run);
+    const Group group = groups.at(first + done);
+    if (length < kLeastForVectors) {
+      for (const size_t offset : group.offsets) {
+        for (size_t i = 0; i < length; ++i) fold(done + i, group.first + offset + i);
+      }
+      continue;
+    }
+    on_widest_vectors([=] {
+      for (const size_t offset : group.offsets)
+        each_lane(length, [=](size_t i) { fold(done + i, group.first + offset + i); });
+    });
+  }
+}
+
+// `if_empty` is also what `choose` passes over.
+template <class Choose>
+void put_extremes(const Evaluation& node, const Groups& groups, double if_empty, Choose choose) {
   const Operand& input = node.operand();
-  for (size_t output = 0, count = node.output().size(); output < count; ++output) {
+  const size_t count = node.output().size();
+  TileBuffer buffer;
+  for (size_t first = 0; input.exact() && first < count; first += kTileSize) {
+    const Tile best = buffer.tile(count - first).as_exact();
+    std::fill_n(best.value, best.size, if_empty);
+    fold_groups(groups, first, best.size,
+                [=, values = input.all().data()](size_t i, size_t element) {
+                  best.value[i] = choose(best.value[i], values[element]);
+                });
+    node.sink().put(best);
+  }
+  for (size_t output = 0; !input.exact() && output < count; ++output) {
     const auto [first, offsets] = groups.at(output);
     Estimate result = offsets.empty() ? Estimate{if_empty} : input[first + offsets.front()];
-    for (size_t i = 1; i < offsets.size(); ++i) result = combine(result, input[first + offsets[i]]);
+    for (size_t i = 1; i < offsets.size(); ++i)
+      result = through(choose, result, input[first + offsets[i]]);
     node.sink().put(result);
   }
 }
@@ -79,11 +111,14 @@ void put_group_sums(const Evaluation& node, const Groups& groups, double divisor
   put_products(node, products,
                [&](const Factors& factors, size_t first_row, size_t rows, Sums sums) {
                  const double* input = factors.all_input();
-                 for (size_t row = 0; row < rows; ++row) {
-                   const auto [first, offsets] = groups.at(first_row + row);
-                   for (const size_t offset : offsets)
-                     sums.add(row, input[first + offset] * coefficient);
+                 if (sums.magnitude == nullptr) {
+                   return fold_groups(groups, first_row, rows, [=](size_t i, size_t element) {
+                     sums.total[i] += input[element] * coefficient;
+                   });
                  }
+                 fold_groups(groups, first_row, rows, [=](size_t i, size_t element) {
+                   sums.add_bounded(i, input[element] * coefficient);
+                 });
                });
 }
 
@@ -93,11 +128,11 @@ void put_group_products(const Evaluation& node, const Groups& groups) {
 }
 
 void put_group_maxima(const Evaluation& node, const Groups& groups) {
-  put_folded(node, groups, range_of_type(node.output()).low, larger);
+  put_extremes(node, groups, range_of_type(node.output()).low, kLarger);
 }
 
 void put_group_minima(const Evaluation& node, const Groups& groups) {
-  put_folded(node, groups, range_of_type(node.output()).high, smaller);
+  put_extremes(node, groups, range_of_type(node.output()).high, kSmaller);
 }
 
 TensorId add_terms(NodeBuilder& builder, size_t group_size) {

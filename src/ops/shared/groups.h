@@ -17,6 +17,8 @@ struct Group {
 struct Groups {
   size_t largest;  // The most elements in one group.
   std::function<Group(size_t output)> at;
+  // The outputs come in runs of this many, in which each group is the last one moved on by one.
+  size_t run;
 };
 
 // Puts each group's sum over `divisor`. `steps`: what integer arithmetic adds to the error.

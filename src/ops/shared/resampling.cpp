@@ -43,6 +43,24 @@ inline Blend blend(const LinearTaps& taps, const Blend& near, const Blend& far, 
       std::max(near.magnitude, far.magnitude)};
 }
 
+// Blends, field by field.
+class BlendRow {
+ public:
+  BlendRow(const Scratch& memory, size_t size)
+      : tile{size, &memory[0], &memory[size], &memory[2 * size]}, magnitude_(&memory[3 * size]) {}
+
+  Blend operator[](size_t i) const { return {tile.plain(i), magnitude_[i]}; }
+  void set(size_t i, const Blend& blend) const {
+    tile.set(i, blend.estimate);
+    magnitude_[i] = blend.magnitude;
+  }
+
+  Tile tile;
+
+ private:
+  double* magnitude_;
+};
+
 }  // namespace
 
 Shapes resampled_shapes(const NodeView& node, Layout layout) {
@@ -72,13 +90,6 @@ InterpolationError::InterpolationError(const Evaluation& node, const Resampling&
     lowest_ = type.lowest;
     highest_ = type.highest;
   }
-}
-
-// An integer that might pass its type's limits is not judged, but a mean cannot pass them. The ends
-// are put on a grid, so that their centre and radius are exact.
-Estimate InterpolationError::within_type(Estimate x) const {
-  return between(std::max(lowest_, std::floor(x.low() * 1024) / 1024),
-                 std::min(highest_, std::ceil(x.high() * 1024) / 1024));
 }
 
 FramedRows::FramedRows(const Evaluation& node, const Resampling& resampling)
@@ -135,8 +146,8 @@ void put_nearest(const Evaluation& node, const Resampling& resampling) {
 void put_bilinear(const Evaluation& node, const Resampling& resampling) {
   const InterpolationError error(node, resampling);
   const bool has_open_edges = resampling.border == Border::undefined;
-  Sink& sink = node.sink();
-  std::vector<Blend> line;
+  Scratch line_memory;
+  Scratch result_memory;
   const auto taps_at = [&](const Sampling& sampling, int output) {
     return sampling.linear(output, resampling.border == Border::constant);
   };
@@ -145,19 +156,33 @@ void put_bilinear(const Evaluation& node, const Resampling& resampling) {
     const Tile near = rows.row(image, y.near);
     const Tile far = rows.row(image, y.far);
     const Tile beyond = rows.row(image, y.beyond);
-    line.resize(near.size);
-    for (size_t i = 0; i < line.size(); ++i)
-      line[i] = blend(y, unblended(near[i]), unblended(far[i]), beyond[i]);
-    for (const LinearTaps& x : xs) {
-      const bool open = has_open_edges && (y.outside || x.outside);
-      for (size_t channel = 0; channel < rows.channels; ++channel) {
-        const auto at = [&](int column) -> const Blend& {
-          return line[rows.start_of(column) + channel];
-        };
-        const auto [result, magnitude] = blend(x, at(x.near), at(x.far), at(x.beyond).estimate);
-        sink.put(open ? open_estimate(result.value) : error.added_to(result, magnitude));
-      }
+    const size_t channels = rows.channels;
+    if (line_memory.data() == nullptr) {
+      line_memory = Scratch(4 * near.size);
+      result_memory = Scratch(4 * xs.size() * channels);
     }
+    const BlendRow line(line_memory, near.size);
+    const BlendRow result(result_memory, xs.size() * channels);
+    on_widest_vectors([=, &xs] {
+      each_lane(near.size, [=](size_t i) {
+        line.set(i, blend(y, unblended(near.plain(i)), unblended(far.plain(i)), beyond.plain(i)));
+      });
+      for (size_t column = 0; column < xs.size(); ++column) {
+        const LinearTaps x = xs[column];
+        each_lane(channels, [=](size_t i) {
+          const auto at = [&](int source) { return line[(source + 1) * channels + i]; };
+          result.set(column * channels + i, blend(x, at(x.near), at(x.far), at(x.beyond).estimate));
+        });
+      }
+      each_lane(result.tile.size, [=](size_t i) {
+        result.tile.set(i, error.added_to(result[i].estimate, result[i].magnitude));
+      });
+    });
+    for (size_t i = 0; has_open_edges && i < result.tile.size; ++i) {
+      if (y.outside || xs[i / channels].outside)
+        result.tile.set(i, open_estimate(result.tile.value[i]));
+    }
+    node.sink().put(result.tile);
   };
   for_each_output_row(node, resampling, taps_at, put_row);
 }

@@ -45,7 +45,12 @@ class InterpolationError {
   }
 
  private:
-  Estimate within_type(Estimate x) const;
+  // An integer that might pass its type's limits is not judged, but a mean cannot pass them. The
+  // ends are put on a grid, so that their centre and radius are exact.
+  Estimate within_type(Estimate x) const {
+    return between(std::max(lowest_, std::floor(x.low() * 1024) / 1024),
+                   std::min(highest_, std::ceil(x.high() * 1024) / 1024));
+  }
 
   double relative_;
   double absolute_;

@@ -1,6 +1,23 @@
 #include "ops/shared/rows.h"
 
+#include <numeric>
+
+#include "ops/shared/traversal.h"
+
 namespace opvet {
+namespace {
+
+constexpr size_t kLeastForVectors = 32;
+
+void fold_rows(std::span<double> values, size_t length, auto fold_row) {
+  for (size_t first = 0; first < values.size(); first += length) {
+    double* row = &values[first];
+    const double result = fold_row(row);
+    gather(&result, 0, {row, length});
+  }
+}
+
+}  // namespace
 
 Parameter rows_operand() {
   const auto draw_rows = [](Draw& draw) {
@@ -20,12 +37,42 @@ Shapes same_rows(const NodeView& node) {
   return same_shape(node);
 }
 
-void for_each_row(const Operand& operand, FunctionRef<void(std::span<Estimate>)> visit) {
-  std::vector<Estimate> row(operand.shape().back());
-  for (size_t first = 0; first < operand.size(); first += row.size()) {
-    for (size_t i = 0; i < row.size(); ++i) row[i] = operand[first + i];
-    visit(row);
+void RowBlock::put_each(const Evaluation& node, FunctionRef<Tile(RowBlock&, const Tile&)> f) {
+  const Operand& operand = node.operand();
+  RowBlock block;
+  const size_t length = block.row_length_ = operand.shape().back();
+  for (size_t first = 0; first < operand.size(); first += block.size_) {
+    block.size_ =
+        std::min(std::max<size_t>(kTileSize / 2 / length, 1) * length, operand.size() - first);
+    block.arrays_used_ = 0;
+    Tile input = block.new_tile();
+    operand.read(first, input);
+    input.exact = operand.exact();
+    node.sink().put(f(block, input));
   }
+}
+
+const double* RowBlock::to_row_sums(double* values) const {
+  fold_rows({values, size_}, row_length_, [length = row_length_](const double* row) {
+    if (length < kLeastForVectors) return std::accumulate(row, row + length, 0.0);
+    return vector_sum(length, [row](size_t i) { return row[i]; });
+  });
+  return values;
+}
+
+const double* RowBlock::to_row_maxima(double* values) const {
+  fold_rows({values, size_}, row_length_, [length = row_length_](const double* row) {
+    if (length >= kLeastForVectors) return vector_max(length, [row](size_t i) { return row[i]; });
+    return std::accumulate(row, row + length, -HUGE_VAL,
+                           [](double a, double b) { return std::max(a, b); });
+  });
+  return values;
+}
+
+// The first block is the largest.
+double* RowBlock::new_array() {
+  if (arrays_used_ == arrays_.size()) arrays_.emplace_back(size_);
+  return arrays_[arrays_used_++].data();
 }
 
 TensorId fixed_output(NodeBuilder& builder, ElementType type, Range expected, float scale,

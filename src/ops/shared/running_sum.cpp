@@ -11,18 +11,22 @@ SumRule sum_rule(const Evaluation& node, double terms) {
   return rule;
 }
 
-Estimate RunningSum::rounded(const Evaluation& node, double largest) const {
-  SumRule rule = sum_rule(node, count_);
-  rule.whole = whole_;
-  rule.arithmetic.largest = largest;
-
-  double total = total_;
-  double magnitude = magnitude_;
-  double energy = energy_;
-  double drift = 0;
-  const Tile tile{1, &total, &magnitude, &energy, &drift};
-  bound_sums(rule, {&total, &magnitude, &energy}, tile);
-  return {total_, tile[0].radius + radius_, tile[0].sigma + sigma_};
+void RunningSum::round(const RunningSum* sums, const Evaluation& node, double largest,
+                       const Tile& results) {
+  const SumRule rule = sum_rule(node, 0);
+  Arithmetic arithmetic = rule.arithmetic;
+  arithmetic.largest = largest;
+  const auto round_by = [&](auto statistical) {
+    vector_for(results.size, [=](size_t i) {
+      const RunningSum& sum = sums[i];
+      const SumBound own =
+          bound_sum<statistical>(arithmetic, sum.count_, sum.total_, sum.magnitude_, sum.energy_,
+                                 sum.not_whole_ == 0 ? arithmetic.exact_limit() : -1);
+      results.set(i, {sum.total_, own.radius + sum.radius_,
+                      own.sigma + own.drift / kConfidence + sum.sigma_});
+    });
+  };
+  rule.statistical ? round_by(std::true_type()) : round_by(std::false_type());
 }
 
 }  // namespace opvet

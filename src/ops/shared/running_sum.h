@@ -12,20 +12,32 @@ SumRule sum_rule(const Evaluation& node, double terms);
 // bound of `put_products`, whose test of the mean square needs each output to be a sum of its own.
 class RunningSum {
  public:
-  void add(Estimate term) {
-    ++count_;
-    total_ += term.value;
-    magnitude_ += std::abs(term.value) + term.radius;
-    energy_ += term.value * term.value + term.sigma * term.sigma;
-    radius_ += term.radius;
-    sigma_ += term.sigma;
-    whole_ = whole_ && term.radius == 0 && term.value == std::trunc(term.value);
+  RunningSum() = default;
+  explicit RunningSum(Estimate term)
+      : count_(1),
+        total_(term.value),
+        magnitude_(std::abs(term.value) + term.radius),
+        energy_(term.value * term.value + term.sigma * term.sigma),
+        radius_(term.radius),
+        sigma_(term.sigma),
+        not_whole_(term.radius == 0 && term.value == std::trunc(term.value) ? 0 : 1) {}
+
+  void operator+=(const RunningSum& more) {
+    count_ += more.count_;
+    total_ += more.total_;
+    magnitude_ += more.magnitude_;
+    energy_ += more.energy_;
+    radius_ += more.radius_;
+    sigma_ += more.sigma_;
+    not_whole_ += more.not_whole_;
+    padding_ += more.padding_;
   }
 
   // As integers add up.
   Estimate exact() const { return {total_, radius_, sigma_}; }
-  // As floats add up. It is open if a partial sum may pass `largest`.
-  Estimate rounded(const Evaluation& node, double largest) const;
+  // Sets `results` to the sums as floats add up. One is open if a partial sum may pass `largest`.
+  static void round(const RunningSum* sums, const Evaluation& node, double largest,
+                    const Tile& results);
 
  private:
   double count_ = 0;
@@ -34,7 +46,8 @@ class RunningSum {
   double energy_ = 0;
   double radius_ = 0;
   double sigma_ = 0;
-  bool whole_ = true;
+  double not_whole_ = 0;
+  double padding_ = 0;  // Eight numbers are added as whole vectors.
 };
 
 }  // namespace opvet

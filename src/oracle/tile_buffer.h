@@ -7,6 +7,8 @@
 
 namespace opvet {
 
+struct alignas(64) TileArray : std::array<double, kTileSize> {};
+
 // Room for one tile, on the stack.
 class TileBuffer {
  public:
@@ -18,9 +20,9 @@ class TileBuffer {
   }
 
  private:
-  std::array<double, kTileSize> value_;
-  std::array<double, kTileSize> radius_;
-  std::array<double, kTileSize> sigma_;
+  TileArray value_;
+  TileArray radius_;
+  TileArray sigma_;
 };
 
 }  // namespace opvet
