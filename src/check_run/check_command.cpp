@@ -206,6 +206,7 @@ class Reporter : public RunObserver {
 int check_command(const SubjectFlags& flags, const Selection& selection,
                   const CheckOptions& options, std::atomic<bool>& stop) {
   const SubjectChoice subject = choose_subject(flags, &stop);
+  tune_allocator_for(subject);
   const Suite suite(selection);
   require(!subject.worker.debug || require_cases(suite, 2) == 1,
           "--debug runs one case; choose it with --case 'LINE'");

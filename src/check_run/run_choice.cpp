@@ -1,5 +1,7 @@
 #include "check_run/run_choice.h"
 
+#include <cstdlib>
+
 #include "check/installation.h"
 #include "expectations/shipped.h"
 
@@ -21,6 +23,13 @@ RunSettings run_settings(const SubjectChoice& subject, const Selection& selectio
   settings.skips = [&](const std::string& line) { return gate.skips(line); };
   settings.knows = [&](const Result& result) { return gate.knows(result); };
   return settings;
+}
+
+// LiteRT builds its table of kernels anew for each model, and glibc's cache of small blocks is far
+// too short for that. A longer one costs a few of glibc's reports of a damaged heap, so users' own
+// delegates do not get it.
+void tune_allocator_for(const SubjectChoice& subject) {
+  if (subject.on_cpu()) setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=1000", 0);
 }
 
 void assume_shipped(Gate& gate, const SubjectChoice& subject, const SubjectInfo& info,

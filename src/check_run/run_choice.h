@@ -11,6 +11,9 @@ namespace opvet {
 RunSettings run_settings(const SubjectChoice& subject, const Selection& selection,
                          const CheckOptions& options, Gate& gate);
 
+// Call before any worker or thread starts.
+void tune_allocator_for(const SubjectChoice& subject);
+
 // Gives the gate the shipped expectations that apply, once the subject is open.
 void assume_shipped(Gate& gate, const SubjectChoice& subject, const SubjectInfo& info,
                     const Selection& selection);
