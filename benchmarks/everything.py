@@ -3,7 +3,7 @@
 
     benchmarks/everything.py [--seed N]
 
-Run `scripts/test` first, which builds and fetches all that this needs. The table is Markdown.
+Run `scripts/test` first, which builds and fetches all that this needs. The tables are Markdown.
 """
 
 import argparse
@@ -19,14 +19,21 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 DEPS = ROOT / ".deps"
 OPVET = BUILD / "opvet"
+# Every operator of which XNNPACK takes cases.
 FAMILIES = {
-    "convolutions": "CONV_2D,DEPTHWISE_CONV_2D,TRANSPOSE_CONV",
-    "matrix products": "FULLY_CONNECTED,BATCH_MATMUL",
-    "elementwise": "ADD,SUB,MUL,DIV,LOGISTIC,TANH,GELU,QUANTIZE",
-    "pools and resizes": "AVERAGE_POOL_2D,MAX_POOL_2D,RESIZE_BILINEAR",
-    "reductions": "MEAN,SUM,REDUCE_MAX,SOFTMAX",
-    "movement": "TRANSPOSE,CONCATENATION,PAD,SLICE,STRIDED_SLICE,RESHAPE",
+    "convolutions": "CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV",
+    "matrix products": "FULLY_CONNECTED BATCH_MATMUL",
+    "binary": "ADD SUB MUL DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE PRELU",
+    "unary": "ABS CAST CEIL COS DEQUANTIZE ELU EXP FLOOR GELU HARD_SWISH LEAKY_RELU LOG LOGISTIC"
+    " NEG QUANTIZE RELU RELU6 RELU_N1_TO_1 ROUND RSQRT SIN SQRT SQUARE TANH",
+    "pools and resizes": "AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR SCALE",
+    "reductions": "MEAN SUM REDUCE_MAX REDUCE_MIN SOFTMAX",
+    "movement": "CONCATENATION DEPTH_TO_SPACE PAD RESHAPE SLICE SPACE_TO_DEPTH SPLIT STRIDED_SLICE"
+    " TRANSPOSE",
 }
+# Regular expressions for each family's case lines.
+FILTERS = {name: f"^({'|'.join(ops.split())}) [^|]*$" for name, ops in FAMILIES.items()}
+FILTERS["graphs"] = r"\|"
 
 Command = list[object]
 
@@ -59,9 +66,11 @@ def rows(seed: int) -> Iterator[tuple[str, Command, Command]]:
         [*check, "--case", "CONV_2D f32 in=1x16x16x8 out_c=8 kernel=3x3"],
         [*check, "--case", "CONV_2D f32 in=1x50x50x8 out_c=8 kernel=3x3"],
     )
-    for family, operators in FAMILIES.items():
-        yield tenth_and_all(f"`check`, {family}", [*check, "--op", operators, "--exclude", r"\|"])
-    yield tenth_and_all("`check`, graphs", [*check, "--filter", r"\|"])
+    for family, lines in FILTERS.items():
+        operators = [f"--op={name}" for name in FAMILIES.get(family, "").split()]
+        yield tenth_and_all(f"`check`, {family}", [*check, *operators, "--filter", lines])
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    yield tenth_and_all("`check`, everything, one job on one core", [*one_core, *check])
     yield tenth_and_all("`check`, everything, one job", [*check, "--jobs", 1])
     yield (
         "`check`, everything",
@@ -93,7 +102,17 @@ def rows(seed: int) -> Iterator[tuple[str, Command, Command]]:
     qemu = f"qemu-aarch64 -cpu neoverse-n1 -L {shlex.quote(str(DEPS))}/aarch64"
     remote: Command = ["--launcher", qemu, "--worker", BUILD / "aarch64/opvet-worker"]
     remote += ["--runtime", DEPS / "litert-aarch64/ai_edge_litert/libLiteRt.so"]
-    yield tenth_and_all("A launcher (qemu)", [*check, *remote, "--op", "ABS"])
+    remote += ["--op", "TANH", "--exclude", r"\|"]
+    yield tenth_and_all("A launcher (qemu), one job", [*check, *remote, "--jobs", 1])
+    yield tenth_and_all("A launcher (qemu)", [*check, *remote])
+
+
+def against_peers(lines: str, seed: int, folder: str) -> str:
+    """The cases, the ratio that check_speed finds, and what `measure` finds for those cases."""
+    command = [str(BUILD / "check_speed"), lines, str(seed)]
+    words = subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True).split()
+    cases = BUILD / "check_speed-out/cases.txt"
+    return f"{words[0]} | {words[-1]} | {measure([OPVET, 'check', '--cases', cases], folder)}"
 
 
 def main() -> None:
@@ -107,6 +126,10 @@ def main() -> None:
         for name, small, large in rows(seed):
             small_wall = measure(small, folder).split()[0]
             print(f"| {name} | {small_wall} | {measure(large, folder)} |", flush=True)
+        print("\n| Passing cases | Count | Over the peers' method | Wall s | opvet's CPU s", end="")
+        print(" | Workers' CPU s | Peak MB |\n|---|---|---|---|---|---|---|")
+        for family, lines in {**FILTERS, "all": ""}.items():
+            print(f"| {family} | {against_peers(lines, seed, folder)} |", flush=True)
 
 
 if __name__ == "__main__":
