@@ -23,7 +23,6 @@ install(FILES ${PROJECT_BINARY_DIR}/opvet-config-version.cmake DESTINATION lib/c
 if(OPVET_BUNDLE)
   find_file(DLPACK_HEADER dlpack/dlpack.h REQUIRED)
   install(FILES ${DLPACK_HEADER} DESTINATION include/opvet/bundled/dlpack)
-  target_include_directories(opvet_plugin_api INTERFACE $<INSTALL_INTERFACE:include/opvet/bundled>)
 
   list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>")
   install(CODE "set(programs [[${programs}]])

@@ -8,8 +8,13 @@
 #ifndef OPVET_PLUGIN_H_
 #define OPVET_PLUGIN_H_
 
-#include <dlpack/dlpack.h>
 #include <stdint.h>
+
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#else
+#include "bundled/dlpack/dlpack.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {

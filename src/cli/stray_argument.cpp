@@ -43,9 +43,11 @@ const char* place_for(std::string_view word) {
 }  // namespace
 
 std::string explain_stray_argument(const CLI::App& program) {
-  const bool before_command = !program.remaining().empty();
+  const bool before_command = program.remaining_size() != 0;
   const CLI::App& given = before_command ? program : *program.get_subcommands().front();
-  const std::string word = given.remaining().front();
+  std::vector<std::string> left = given.remaining();
+  if (left.front() == "--") left.erase(left.begin());
+  const std::string& word = left.front();
   if (word.starts_with("-")) return explain_flag(program, given, word.substr(0, word.find('=')));
   if (const char* place = place_for(word)) return fmt::format("unexpected '{}': {}", word, place);
 

@@ -120,6 +120,12 @@ def test_public_files_name_no_private_library():
         assert not private.search(file.read_text()), file
 
 
+def test_the_plugin_header_needs_no_package():
+    only_the_compilers = ["-nostdinc", "-isystem", run("gcc", "-print-file-name=include").strip()]
+    header = install() / "include/opvet/plugin.h"
+    run("gcc", "-fsyntax-only", "-ffreestanding", *only_the_compilers, "-x", "c", header)
+
+
 def test_the_cure_for_a_missing_runtime_works():
     prefix = install()
     shutil.rmtree(prefix / "lib/opvet/litert")
