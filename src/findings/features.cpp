@@ -325,11 +325,10 @@ class Describer {
 }  // namespace
 
 std::vector<const Node*> own_nodes(const Case& test_case) {
-  std::vector<const Node*> own(test_case.nodes.size());
-  size_t left = own.size();
-  const std::vector<Node>& all = test_case.blueprint.graph.nodes;
-  for (auto node = all.rbegin(); node != all.rend() && left > 0; ++node) {
-    if (node->code == test_case.nodes[left - 1].op->code) own[--left] = &*node;
+  // A node's helpers come just before it, and are never of its own operator.
+  std::vector<const Node*> own;
+  for (const Node& node : test_case.blueprint.graph.nodes) {
+    if (node.code == test_case.nodes[own.size()].op->code) own.push_back(&node);
   }
   return own;
 }

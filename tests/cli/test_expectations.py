@@ -129,6 +129,11 @@ def test_an_entry_covers_a_graph_through_any_node(entry, status):
     assert gated(entry, *faulty(decline="EXP"), *graph, *cases("TANH")).status == status
 
 
+def test_a_node_is_not_taken_for_a_helper_of_the_same_operator():
+    graph = ("--case", "DEQUANTIZE i8 in=3x8 | FULLY_CONNECTED f32 in=@0 out_c=5 weights=f16")
+    assert "1 case skipped" in gated("skip: DEQUANTIZE when out[0] = 3", *graph).stdout
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
