@@ -77,7 +77,9 @@ Ruling Gate::judge(const Result& result) {
     const Expectation& entry = index_.entries()[place];
     return (entry.allows(result) && !entry.most_percent) || entry.skips();
   });
-  if (found.size() == 1) uses_[found.front()].needed = true;
+  // Entries that overlap must not all be called fixed.
+  const auto is_needed = [&](size_t place) { return uses_[place].needed; };
+  if (!found.empty() && std::ranges::none_of(found, is_needed)) uses_[found.front()].needed = true;
   const std::optional<size_t> excuse = found.empty() ? charge_allowance(result) : found.front();
   if (!excuse) return {.fails = true};
   return {.known = declined ? "" : index_.entries()[*excuse].title};

@@ -37,7 +37,7 @@ class Gate {
  private:
   struct Use {
     std::atomic<uint64_t> skipped = 0;
-    bool needed = false;  // Some result had no other entry.
+    bool needed = false;  // It excused a result that no entry needed so far did.
     uint64_t cured = 0;   // Cases that it covers, and that did better.
     // Of an allowance: the cases of its operator and types so far, and those that it excused.
     uint64_t seen = 0;

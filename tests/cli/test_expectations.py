@@ -81,6 +81,13 @@ def test_operators_that_share_an_entry_are_fixed_one_by_one():
     assert "declined: TANH (1 case now accepted)" in run.stdout
 
 
+def test_entries_that_overlap_are_not_all_called_fixed():
+    subject = faulty(fault="wrong_value", op="EXP", min_rank=2)
+    lines = ("--case", "EXP f32 in=2x3", "--case", "EXP f32 in=3")
+    run = gated("wrong: EXP when in[-1] > 2\nwrong: EXP when size(in) > 2\n", *subject, *lines)
+    assert run.stdout.split("Fixed")[1].count("now passing") == 1
+
+
 def test_a_known_failure_keeps_its_verdict_and_is_not_run_again():
     subject = faulty(fault="wrong_value", op="EXP", log_file="log")
     run = gated("# Its table is short.\nwrong: EXP\n", *subject, *cases("EXP", "TANH", "EXP"))
