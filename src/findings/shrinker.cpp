@@ -32,7 +32,7 @@ auto complexity(const Case& test_case) {
   for (const CaseNode& node : test_case.nodes) fields += unusual_fields(node.arguments);
   const Sketch sketch(test_case);
   int64_t numbers = 0;
-  for (const Sketch::Place place : sketch.places()) numbers += 1 + std::abs(sketch.get(place));
+  for (const Sketch::Place place : sketch.places()) numbers += 1 + std::llabs(sketch.get(place));
   for (const int number : test_case.settings.list("resize")) numbers += std::abs(number);
   // An empty tensor counts as if its sizes were at least 1.
   size_t elements = 0;
@@ -58,7 +58,7 @@ bool adds_a_field(const Arguments& before, const Arguments& after) {
 // tails of vector loops depend on remainders.
 std::vector<int> smaller_numbers(int number, int least) {
   if (number == 0) return {1};
-  const int size = std::abs(number);
+  const int size = std::abs(std::max(number, -INT32_MAX));
   std::vector<int> sizes = {0, 1, 2, 3, 4 + size % 4, 16 + size % 16, size / 2};
   for (int step = size / 2; step >= 16; step /= 2) sizes.push_back(size - step / 16 * 16);
   for (const int step : {8, 4, 2, 1}) sizes.push_back(size - step);

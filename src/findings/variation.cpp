@@ -15,7 +15,7 @@ void nudge_number(Sketch& sketch, size_t node, Random& random) {
   if (places.empty()) return;
   const Sketch::Place place = places[random.below(places.size())];
   const int old = sketch.get(place);
-  if (std::abs(old) > INT32_MAX / 4) return;
+  if (std::llabs(old) > INT32_MAX / 4) return;
   int number = random.pick({old - 1, old + 1, old + 2, old / 2, 2 * old, random.between(1, 4)});
   if (sketch.parameter(place).kind == Parameter::kOperand || old > 8) {
     number = random.pick({number, number, old + 4, old + 16, old - 4, random.between(1, 40)});
