@@ -78,15 +78,6 @@ bool make_single(const FeatureTable& table, const std::vector<Label>& labels, si
 
 }  // namespace
 
-std::vector<Label> labels_within(const FeatureTable& table, std::vector<Label> labels,
-                                 const Condition& condition) {
-  const std::vector<bool> inside = table.where(condition);
-  for (size_t row = 0; row < labels.size(); ++row) {
-    if (!inside[row]) labels[row] = Label::unknown;
-  }
-  return labels;
-}
-
 Condition strict_condition(const FeatureTable& table, const std::vector<Label>& labels,
                            size_t anchor) {
   Condition condition = infer_condition(table, labels, anchor);
@@ -116,9 +107,8 @@ Condition loose_condition(const FeatureTable& table, const std::vector<Label>& l
   // A term that only describes this run's luck would turn the next seed's failures into news.
   const double least = std::min(kHalf, kLittleLoss * failing_share(condition));
   while (condition.terms.size() > 1) {
-    std::vector<Condition> shorter(condition.terms.size(), condition);
-    for (size_t i = 0; i < shorter.size(); ++i)
-      shorter[i].terms.erase(shorter[i].terms.begin() + i);
+    std::vector<Condition> shorter(condition.terms.size());
+    for (size_t i = 0; i < shorter.size(); ++i) shorter[i] = condition.without(i);
     Condition best = std::ranges::max(shorter, {}, failing_share);
     if (failing_share(best) < least) break;
     condition = std::move(best);

@@ -4,10 +4,6 @@
 
 namespace opvet {
 
-// The labels, with `unknown` wherever the condition does not hold.
-std::vector<Label> labels_within(const FeatureTable& table, std::vector<Label> labels,
-                                 const Condition& condition);
-
 // These two give a condition that holds of the anchor, of many rows labelled `yes` and of few
 // labelled `no`.
 

@@ -22,6 +22,9 @@ struct Rate {
   double share() const { return all == 0 ? 0 : static_cast<double>(failed) / all; }
 };
 
+// The cases that were tried while shrinking, and what came of each.
+using Trail = std::vector<std::pair<Case, Symptom>>;
+
 // A case, and the features of its nodes as far as they are asked for.
 class Exhibit {
  public:

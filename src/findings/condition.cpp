@@ -30,6 +30,12 @@ bool Condition::holds(const Features& features) const {
   return std::ranges::all_of(terms, [&](const Term& term) { return term.holds(features); });
 }
 
+Condition Condition::without(size_t term) const {
+  Condition wider = *this;
+  wider.terms.erase(wider.terms.begin() + term);
+  return wider;
+}
+
 std::string Condition::text() const {
   std::string joined;
   for (const Term& term : terms) joined += (joined.empty() ? "" : " and ") + term.text();

@@ -30,6 +30,7 @@ struct Condition {
   std::vector<Term> terms;
 
   bool holds(const Features& features) const;
+  Condition without(size_t term) const;
   // "pad=same and stride_w > kernel_w". Empty if it always holds.
   std::string text() const;
 

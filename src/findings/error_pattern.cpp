@@ -178,14 +178,14 @@ ErrorPattern pattern_of(const Tensor& tensor, const Allowed& allowed, const Byte
     if (!within && std::isfinite(allowed.bounds[i])) wrong.push_back(i);
   }
   if (wrong.empty()) return {};
-  return {wrong.size(), place_of(tensor, wrong),
+  return {wrong.size(), tensor.size(), place_of(tensor, wrong),
           look_of(tensor, allowed, got, widened(tensor, earlier), wrong), map_of(tensor, wrong)};
 }
 
-std::string describe(const ErrorPattern& pattern, uint64_t total) {
+std::string describe(const ErrorPattern& pattern) {
   const bool one = pattern.wrong == 1;
   return fmt::format("{} of {} {} wrong{}{}.", with_commas(pattern.wrong),
-                     count_of(total, "element"), one ? "is" : "are",
+                     count_of(pattern.total, "element"), one ? "is" : "are",
                      pattern.place.empty() ? "" : ", " + pattern.place,
                      pattern.look.empty() ? "" : "; wrong values are " + pattern.look);
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +20,7 @@ struct Allowed {
 // The wrong elements of one output, in words and as a picture. Empty if none is wrong.
 struct ErrorPattern {
   uint64_t wrong = 0;
+  uint64_t total = 0;
   std::string place;  // "only in the last channel", or empty if they follow no axis.
   std::string look;   // "zeros", "NaN", "too high", or empty if they have nothing in common.
   ErrorMap map;
@@ -31,6 +31,6 @@ ErrorPattern pattern_of(const Tensor& tensor, const Allowed& allowed, const Byte
                         const Bytes& earlier);
 
 // "12 of 480 elements are wrong, only in the last channel; they are zeros."
-std::string describe(const ErrorPattern& pattern, uint64_t total);
+std::string describe(const ErrorPattern& pattern);
 
 }  // namespace opvet

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "findings/inference.h"
 #include "findings/reproducer.h"
@@ -46,7 +47,7 @@ class Explainer {
   Explainer(Cause& cause, std::span<const Cause> known, Prober& prober)
       : cause_(cause), known_(known), prober_(prober) {}
 
-  void read(std::span<const std::pair<Case, Symptom>> trail, const Evidence& evidence) {
+  void read(const Trail& trail, const Evidence& evidence) {
     Sample passes(kMostPasses);
     Sample failures(kMostFailures);
     Sample imprecise(kMostFailures);
@@ -117,10 +118,9 @@ class Explainer {
       const Case example = parse_case(rows_[row].line);
       const std::optional<Prober::Sighting> sighting = prober_.probe(example);
       if (!sighting) break;
-      uint64_t total = 0;
       ErrorPattern pattern = pattern_of(
-          reproducer_of(example, profile, sighting->result, &sighting->outcome), profile, total);
-      std::string sentence = fmt::format("In '{}', {}", example.line, describe(pattern, total));
+          reproducer_of(example, profile, sighting->result, &sighting->outcome), profile);
+      std::string sentence = fmt::format("In '{}', {}", example.line, describe(pattern));
       seen.emplace_back(std::move(pattern), std::move(sentence));
     }
     const auto typicality = [&](const auto& one) {
@@ -220,8 +220,7 @@ class Explainer {
     std::erase_if(condition.terms,
                   [&](const Term& term) { return std::ranges::count(untestable_, term) != 0; });
     for (size_t term = condition.terms.size(); term-- > 0;) {
-      Condition wider = condition;
-      wider.terms.erase(wider.terms.begin() + term);
+      Condition wider = condition.without(term);
       const Rate inside = rate_inside(condition, true);
       const Rate around = rate_inside(wider, true);
       const Rate gained{around.failed - inside.failed, around.all - inside.all};
@@ -287,10 +286,10 @@ class Explainer {
   }
 
   // Failures, and now and then any case, that break no term or only `term`.
-  std::vector<size_t> parents_for(Condition condition, size_t term) const {
+  std::vector<size_t> parents_for(const Condition& condition, size_t term) const {
     const std::vector<bool> inside = table_.where(condition);
-    if (term < condition.terms.size()) condition.terms.erase(condition.terms.begin() + term);
-    const std::vector<bool> near = table_.where(condition);
+    const std::vector<bool> near =
+        term < condition.terms.size() ? table_.where(condition.without(term)) : inside;
     std::vector<size_t> failures = {0};
     std::vector<size_t> others;
     for (size_t row = 1; row < rows_.size(); ++row) {
@@ -389,12 +388,14 @@ class Explainer {
 
 }  // namespace
 
-void explain(Cause& cause, std::span<const std::pair<Case, Symptom>> trail,
-             std::span<const Cause> known, const Evidence& evidence, Prober& prober,
-             const Profile& profile) {
+void explain(Cause& cause, const Trail& trail, std::span<const Cause> known,
+             const Evidence& evidence, Prober& prober, const Profile& profile) {
+  const bool shrunk = std::exchange(cause.finished, false);
+  if (prober.stopped()) return;
   Explainer explainer(cause, known, prober);
   explainer.read(trail, evidence);
   explainer.settle();
+  cause.finished = cause.finished && shrunk;
   if (cause.symptom.of_values()) explainer.look_at_errors(profile);
 }
 

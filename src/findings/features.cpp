@@ -14,6 +14,10 @@ bool has(const std::vector<TensorId>& ids, TensorId id) {
   return id != kAbsent && std::ranges::find(ids, id) != ids.end();
 }
 
+std::string_view word_of(const Parameter& parameter, const Value& value) {
+  return std::ranges::find(parameter.words, value.number, &Word::value)->name;
+}
+
 // Along which of the output's long axes an operand is repeated, if it broadcasts to it.
 std::optional<std::string_view> stretch_of(const Shape& operand, const Shape& output) {
   if (operand.size() > output.size()) return std::nullopt;
@@ -141,7 +145,7 @@ class Describer {
       if (!parameter.types.has(type) || parameter.name == "seed") continue;
       const std::string name = prefix + std::string(parameter.name);
       if (parameter.kind == Parameter::kWord) {
-        word(name, std::ranges::find(parameter.words, value.number, &Word::value)->name, !own);
+        word(name, word_of(parameter, value), !own);
       } else if (parameter.kind == Parameter::kReal) {
         number(name, value.number, !own);
       } else if (!own) {
@@ -175,7 +179,7 @@ class Describer {
       const Parameter& parameter = all.parameters()[i];
       const std::string name(parameter.name);
       if (parameter.kind == Parameter::kWord) {
-        word(name, std::ranges::find(parameter.words, all[i].number, &Word::value)->name, 1);
+        word(name, word_of(parameter, all[i]), 1);
       } else if (parameter.kind != Parameter::kList && name != "seed") {
         number(name, all[i].number, 1);
       }

@@ -375,6 +375,15 @@ std::vector<bool> FeatureTable::where(const Condition& condition) const {
   return holds;
 }
 
+std::vector<Label> labels_within(const FeatureTable& table, std::vector<Label> labels,
+                                 const Condition& condition) {
+  const std::vector<bool> inside = table.where(condition);
+  for (size_t row = 0; row < labels.size(); ++row) {
+    if (!inside[row]) labels[row] = Label::unknown;
+  }
+  return labels;
+}
+
 Condition infer_condition(const FeatureTable& table, std::span<const Label> labels,
                           std::optional<size_t> anchor) {
   return Search(table, labels, anchor).best();

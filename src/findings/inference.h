@@ -34,6 +34,10 @@ class FeatureTable {
 
 enum class Label : uint8_t { no, yes, unknown };
 
+// The labels, with `unknown` wherever the condition does not hold.
+std::vector<Label> labels_within(const FeatureTable& table, std::vector<Label> labels,
+                                 const Condition& condition);
+
 // The short condition that best sets the rows labelled `yes` apart from those labelled `no`. It
 // bears with exceptions on both sides, so count them with `where` before you state it. A term is
 // used only if it explains more than chance would, so the condition may have none. With an

@@ -17,6 +17,8 @@ namespace {
 constexpr int kAttemptsOfOperator = 8;
 constexpr int kAttemptsOfGraphs = 40;
 constexpr size_t kMostGroups = 2000;
+// Of a new cause with those that a finding has in other operators. Each may take probes.
+constexpr int kMostComparisons = 8;
 
 Cause unshrunk(const Result& failure) {
   return {.symptom = symptom_of(failure), .smallest = parse_case(failure.line), .result = failure};
@@ -37,6 +39,10 @@ size_t focus_of(const Case& test_case) {
 }
 
 }  // namespace
+
+int Inquiry::Group::most_attempts() const {
+  return op.empty() ? kAttemptsOfGraphs : kAttemptsOfOperator;
+}
 
 Inquiry::Group Inquiry::group_of(const Result& failure) {
   return {symptom_of(failure), is_graph(failure) ? "" : failure.op};
@@ -103,7 +109,7 @@ Inquiry::Suspects Inquiry::unexplained() {
   evidence_.for_each([&](const Result& result) {
     if (!is_failure(result.verdict) || result.verdict == Verdict::imprecise) return;
     const Group group = group_of(result);
-    const size_t room = 4 * (group.op.empty() ? kAttemptsOfGraphs : kAttemptsOfOperator);
+    const size_t room = 4 * group.most_attempts();
     if (groups.size() == kMostGroups && !groups.contains(group)) return;
     std::vector<Result>& kept = groups[group];
     if (kept.size() == room && result.line.size() >= kept.back().line.size()) return;
@@ -132,7 +138,7 @@ void Inquiry::examine_all() {
       const auto& [group, failures] = suspects[i];
       int& attempts = attempts_[group];
       for (const Result& failure : failures) {
-        if (attempts == (group.op.empty() ? kAttemptsOfGraphs : kAttemptsOfOperator)) break;
+        if (attempts == group.most_attempts()) break;
         Exhibit exhibit(failure.line);
         if (cause_of(failure, exhibit) != nullptr) continue;
         // A failure that is likely a known one gets only time that is to spare.
@@ -190,11 +196,8 @@ void Inquiry::examine(const Result& failure) {
       examined_[failure.line] = known - causes_.data();
       return;
     }
-    const bool shrunk = cause.finished;
     cause.focus = focus_of(cause.smallest);
-    cause.finished = false;
-    if (!prober_.stopped()) explain(cause, trail, causes_, evidence_, prober_, settings_.profile);
-    cause.finished = cause.finished && shrunk;
+    explain(cause, trail, causes_, evidence_, prober_, settings_.profile);
     admit(cause);
   }
   examined_[failure.line] = causes_.size();
@@ -206,7 +209,8 @@ void Inquiry::admit(const Cause& cause) {
   std::map<size_t, int> comparisons;
   for (const Cause& known : causes_) {
     const size_t other = known.finding;
-    if (other == cause.finding || (known.op() != cause.op() && ++comparisons[other] > 8)) continue;
+    if (other == cause.finding) continue;
+    if (known.op() != cause.op() && ++comparisons[other] > kMostComparisons) continue;
     if (!are_akin(known, cause, prober_)) continue;
     for (Cause& each : causes_) {
       if (each.finding == other) each.finding = cause.finding;
@@ -233,10 +237,8 @@ void Inquiry::settle_flags() {
     } else {
       prober_.begin_cause(1, findings());
       const Trail trail = reduce(cause, prober_);
-      const bool shrunk = cause.finished;
       if (group.operators.size() == 1 && !cause.of_graph() && prober_.may_probe()) {
         explain(cause, trail, {}, evidence_, prober_, settings_.profile);
-        cause.finished = cause.finished && shrunk;
       } else {
         cause.remarks.push_back(fmt::format("Operators: {}.", fmt::join(group.operators, ", ")));
       }

@@ -24,6 +24,8 @@ class Inquiry {
     Symptom symptom;
     std::string op;
 
+    int most_attempts() const;
+
     friend auto operator<=>(const Group&, const Group&) = default;
   };
   using Suspects = std::vector<std::pair<Group, std::vector<Result>>>;

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "check/run_state.h"
 #include "findings/shrinker.h"
 #include "report/verdict_names.h"
 
@@ -20,13 +21,14 @@ void keep(Cause& cause, Case test_case, Prober::Sighting sighting) {
   cause.outcome = std::move(sighting.outcome);
 }
 
-// The run's passing cases before a failure. With several jobs, other workers ran some of them.
+// The cases before a failure that did not end their worker. With several jobs, other workers ran
+// some of them.
 std::vector<Case> history_of(const std::string& line, const Evidence& evidence) {
   std::deque<std::string> lines;
   bool reached = false;
   evidence.for_each([&](const Result& result) {
     reached = reached || result.line == line;
-    if (reached || result.verdict == Verdict::crash || result.verdict == Verdict::hang) return;
+    if (reached || is_death(result.verdict)) return;
     lines.push_back(result.line);
     if (lines.size() > kLongestHistory) lines.pop_front();
   });

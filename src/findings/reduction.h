@@ -8,8 +8,6 @@
 
 namespace opvet {
 
-using Trail = std::vector<std::pair<Case, Symptom>>;
-
 // Makes `cause.smallest` as small as the allowance lets it be, and sees it fail in a fresh worker.
 // Returns the cases that it tried. `cause.finished` says whether it came to an end.
 Trail reduce(Cause& cause, Prober& prober);

@@ -35,17 +35,14 @@ std::vector<Allowed> allowed_outputs(const Reproducer& reproducer, const Profile
   return outputs;
 }
 
-ErrorPattern worst_pattern(const Reproducer& reproducer, const std::vector<Allowed>& allowed,
-                           uint64_t& total) {
+ErrorPattern worst_pattern(const Reproducer& reproducer, const std::vector<Allowed>& allowed) {
   ErrorPattern worst;
   for (size_t i = 0; i < std::min(allowed.size(), reproducer.actual.size()); ++i) {
     const Tensor& tensor = reproducer.graph.tensors[reproducer.graph.outputs[i]];
     ErrorPattern pattern =
         pattern_of(tensor, allowed[i], reproducer.actual[i].bytes,
                    i < reproducer.earlier.size() ? reproducer.earlier[i].bytes : Bytes());
-    if (pattern.wrong <= worst.wrong) continue;
-    worst = std::move(pattern);
-    total = tensor.size();
+    if (pattern.wrong > worst.wrong) worst = std::move(pattern);
   }
   return worst;
 }
@@ -90,8 +87,8 @@ Reproducer reproducer_of(const Case& test_case, const Profile& profile, const Re
   return reproducer;
 }
 
-ErrorPattern pattern_of(const Reproducer& reproducer, const Profile& profile, uint64_t& total) {
-  return worst_pattern(reproducer, allowed_outputs(reproducer, profile), total);
+ErrorPattern pattern_of(const Reproducer& reproducer, const Profile& profile) {
+  return worst_pattern(reproducer, allowed_outputs(reproducer, profile));
 }
 
 void write_finding(Finding& finding, const Reproducer& reproducer,
@@ -121,10 +118,8 @@ void write_finding(Finding& finding, const Reproducer& reproducer,
   }
 
   if (finding.error_map.rows == 0) {
-    uint64_t total = 0;
-    ErrorPattern pattern = worst_pattern(reproducer, allowed, total);
-    if (!(pattern.place + pattern.look).empty())
-      finding.details.push_back(describe(pattern, total));
+    ErrorPattern pattern = worst_pattern(reproducer, allowed);
+    if (!(pattern.place + pattern.look).empty()) finding.details.push_back(describe(pattern));
     finding.error_map = std::move(pattern.map);
   }
   finding.input_elements = 0;

@@ -26,8 +26,8 @@ struct Reproducer {
 Reproducer reproducer_of(const Case& test_case, const Profile& profile, const Result& result,
                          const Outcome* outcome);
 
-// Of the output with the most wrong elements. `total` gets that output's size.
-ErrorPattern pattern_of(const Reproducer& reproducer, const Profile& profile, uint64_t& total);
+// Of the output with the most wrong elements.
+ErrorPattern pattern_of(const Reproducer& reproducer, const Profile& profile);
 
 // Writes DIR/findings/NAME. `finding.name` is a wish, and becomes the folder's name. A finding that
 // has no error map gets the reproducer's, with a sentence on it. Throws Error.

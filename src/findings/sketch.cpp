@@ -185,13 +185,6 @@ std::optional<Case> as_resized(const Case& test_case) {
   return sketch.build();
 }
 
-size_t input_elements(const Case& test_case) {
-  const Graph& graph = test_case.blueprint.graph;
-  size_t count = 0;
-  for (const TensorId id : graph.inputs) count += graph.tensors[id].size();
-  return count;
-}
-
 size_t total_elements(const Case& test_case) {
   size_t count = 0;
   for (const Tensor& tensor : test_case.blueprint.graph.tensors) count += tensor.size();

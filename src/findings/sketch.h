@@ -50,9 +50,7 @@ Case at_resized_shapes(Case test_case);
 // The same as a case of its own with no resize, if there is one.
 std::optional<Case> as_resized(const Case& test_case);
 
-// The elements of the tensors that are fed to a case.
-size_t input_elements(const Case& test_case);
-// Of all its tensors.
+// Of all a case's tensors.
 size_t total_elements(const Case& test_case);
 
 }  // namespace opvet
