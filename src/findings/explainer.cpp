@@ -17,7 +17,10 @@ constexpr int kMostRounds = 7;
 constexpr int kRoundWithTime = 160;
 constexpr int kLeastRound = 30;
 constexpr int kTriesForProbe = 25;
+// Shares of the cases that meet a condition, and fail.
+constexpr double kLoose = 0.6;
 constexpr double kNearlyAll = 0.8;
+constexpr double kSurelyOneCause = 0.9;
 constexpr double kSafelyAll = 0.92;
 constexpr size_t kPatternExamples = 5;
 
@@ -92,7 +95,7 @@ class Explainer {
   // those few put in doubt that nearly all fail.
   bool only_trims(const Condition& condition, const Condition& wider, size_t term) const {
     const Rate inside = seen_.rate_inside(condition, false);
-    const bool is_vague = is_about_data(condition.terms[term].feature) || inside.share() < 0.6;
+    const bool is_vague = is_about_data(condition.terms[term].feature) || inside.share() < kLoose;
     const Rate around = seen_.rate_inside(wider, false);
     const bool sharpens = around.failed == inside.failed && inside.share() >= kNearlyAll &&
                           around.share() < kSafelyAll;
@@ -120,13 +123,14 @@ class Explainer {
     Condition broad = pruned(infer_condition(seen_.table(), seen_.labels(), 0));
     if (seen_.rate_inside(broad).share() >= kNearlyAll) return broad;
     std::vector<Label> near = seen_.labels();
-    for (size_t row = 0; row < seen_.rows().size(); ++row) {
-      if (!seen_.rows()[row].probed && near[row] == Label::yes) near[row] = Label::unknown;
+    for (size_t row = 0; row < near.size(); ++row) {
+      if (!seen_.rows()[row].probed && seen_.fails(row)) near[row] = Label::unknown;
     }
     Condition narrow = pruned(infer_condition(seen_.table(), near, 0));
     const bool is_about_structure =
         std::ranges::none_of(narrow.terms, is_about_data, &Term::feature);
-    return is_about_structure && seen_.rate_inside(narrow).share() >= 0.9 ? narrow : broad;
+    return is_about_structure && seen_.rate_inside(narrow).share() >= kSurelyOneCause ? narrow
+                                                                                      : broad;
   }
 
   bool selects_alike(const Condition& a, const Condition& b) const {

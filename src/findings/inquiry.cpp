@@ -130,7 +130,16 @@ Inquiry::Suspects Inquiry::unexplained() {
   return suspects;
 }
 
-void Inquiry::examine_all() {
+// Whether it differs in more than its data from a sharp condition of its operator.
+bool Inquiry::is_unlike_its_nearest(const Result& failure, Exhibit& exhibit) {
+  const Cause& nearest = *nearest_cause(failure);
+  return nearest.certainty == Cause::kWhen && !nearest.covers(exhibit, true);
+}
+
+// Once the time is spent, the probes that are left go to operators that have no cause yet, unless
+// `second_faults_too`. Returns whether that left any out.
+bool Inquiry::examine_all(bool second_faults_too) {
+  bool left_out = false;
   for (size_t before = SIZE_MAX; before != examined_.size();) {
     before = examined_.size();
     const Suspects suspects = unexplained();
@@ -141,16 +150,20 @@ void Inquiry::examine_all() {
         if (attempts == group.most_attempts()) break;
         Exhibit exhibit(failure.line);
         if (cause_of(failure, exhibit) != nullptr) continue;
-        // A failure that is likely a known one gets only time that is to spare.
         prober_.begin_cause(suspects.size() - i, findings());
         const bool at_ease = prober_.may_probe() && prober_.has_time();
-        if (!at_ease && nearest_cause(failure) != nullptr) continue;
+        if (!at_ease && nearest_cause(failure) != nullptr) {
+          if (!prober_.may_probe() || !is_unlike_its_nearest(failure, exhibit)) continue;
+          left_out = true;
+          if (!second_faults_too) continue;
+        }
         if (!prober_.may_probe() && group.op.empty() && catch_all(group.symptom) != nullptr) break;
         ++attempts;
         examine(failure);
       }
     }
   }
+  return left_out;
 }
 
 // An unstable failure that the same earlier cases bring about is the same finding.
@@ -189,7 +202,7 @@ void Inquiry::examine(const Result& failure) {
     if (!joins_sequence(cause)) reduce_sequence(cause, evidence_, prober_);
     admit(cause);
   } else {
-    const Trail trail = reduce(cause, prober_);
+    const Trail trail = reduce(cause, causes_, prober_);
     Exhibit exhibit(cause.smallest);
     Cause* known = cause_of(cause.result, exhibit);
     if (known != nullptr && known->smallest.nodes.size() == cause.smallest.nodes.size()) {
@@ -236,7 +249,7 @@ void Inquiry::settle_flags() {
       cause.finding = of_flags.at(group.within);
     } else {
       prober_.begin_cause(1, findings());
-      const Trail trail = reduce(cause, prober_);
+      const Trail trail = reduce(cause, {}, prober_);
       if (group.operators.size() == 1 && !cause.of_graph() && prober_.may_probe()) {
         explain(cause, trail, {}, evidence_, prober_, settings_.profile);
       } else {
@@ -283,7 +296,7 @@ void Inquiry::withdraw_weak_conditions() {
 }
 
 std::vector<Cause> Inquiry::run() && {
-  examine_all();
+  if (examine_all(false)) examine_all(true);
   settle_flags();
   count();
   withdraw_weak_conditions();

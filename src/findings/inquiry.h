@@ -36,7 +36,8 @@ class Inquiry {
   Cause* catch_all(const Symptom& symptom);
   Cause& home_of(const Result& failure);
   Suspects unexplained();
-  void examine_all();
+  bool examine_all(bool second_faults_too);
+  bool is_unlike_its_nearest(const Result& failure, Exhibit& exhibit);
   void examine(const Result& failure);
   void leave_unexamined(Cause& cause);
   bool joins_sequence(Cause& cause);

@@ -99,6 +99,17 @@ bool shrank_alike(const Cause& a, const Cause& b) {
          inputs(a) == inputs(b) && extent(a) == extent(b);
 }
 
+bool have_equal_sizes(const Cause& a, const Cause& b) {
+  return std::ranges::equal(a.smallest.blueprint.graph.tensors, b.smallest.blueprint.graph.tensors,
+                            {}, &Tensor::size, &Tensor::size);
+}
+
+// Whether `cause` strikes whatever the data, with a field that `other`, which takes luck, lacks.
+bool stands_out(const Cause& cause, const Cause& other) {
+  return !turns_on_data(cause) && other.certainty == Cause::kOnlyWhen &&
+         !std::ranges::includes(needs_of(other), needs_of(cause));
+}
+
 bool akin_in_one_operator(const Cause& a, const Cause& b) {
   const Names needs_a = needs_of(a);
   const Names needs_b = needs_of(b);
@@ -106,8 +117,13 @@ bool akin_in_one_operator(const Cause& a, const Cause& b) {
   if (!overlap(a.types, b.types)) {
     return fit_each_other(a, b) || (needs_a == needs_b && topics == topics_of(b));
   }
+  if (stands_out(a, b) || stands_out(b, a)) return false;
   if (takes_in(a, b) || takes_in(b, a)) return true;
   if (kinds_of(a) != kinds_of(b)) return false;
+  // Two sharp conditions are one fault only if one is the other, on another axis or spelt
+  // otherwise.
+  const bool both_sharp = a.certainty == Cause::kWhen && b.certainty == Cause::kWhen;
+  if (both_sharp && topics != topics_of(b) && !have_equal_sizes(a, b)) return false;
   if (needs_a == needs_b && !needs_a.empty()) return true;
   topics.erase("data");
   const bool by_luck = a.certainty != Cause::kWhen && b.certainty != Cause::kWhen;

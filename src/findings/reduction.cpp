@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "check/run_state.h"
@@ -19,6 +20,20 @@ void keep(Cause& cause, Case test_case, Prober::Sighting sighting) {
   cause.smallest = std::move(test_case);
   cause.result = std::move(sighting.result);
   cause.outcome = std::move(sighting.outcome);
+}
+
+// Those with the same symptom, from whose confirmed conditions it differs in more than its data.
+std::vector<const Cause*> rivals_of(const Cause& cause, std::span<const Cause> known) {
+  Exhibit exhibit(cause.smallest);
+  std::vector<const Cause*> rivals;
+  for (const Cause& other : known) {
+    if (other.symptom != cause.symptom || other.certainty == Cause::kGuess) continue;
+    // Other nodes, or a resize, may be all that keeps a case from meeting the condition.
+    if (other.of_graph() != cause.of_graph() || other.needs_resize() != cause.needs_resize())
+      continue;
+    if (!other.covers(exhibit, true)) rivals.push_back(&other);
+  }
+  return rivals;
 }
 
 // The cases before a failure that did not end their worker. With several jobs, other workers ran
@@ -78,7 +93,8 @@ bool fails_after(const Case& test_case, std::span<const Case> before, Prober& pr
   return seen && is_failure(seen->result.verdict);
 }
 
-Trail reduce(Cause& cause, Prober& prober) {
+Trail reduce(Cause& cause, std::span<const Cause> known, Prober& prober) {
+  const std::vector<const Cause*> rivals = rivals_of(cause, known);
   const bool hangs = cause.symptom.verdict == Verdict::hang;
   Trail trail;
   // A probe may fail through what an earlier one left in the worker. If that misleads the
@@ -87,6 +103,9 @@ Trail reduce(Cause& cause, Prober& prober) {
     trail.clear();
     std::optional<Prober::Sighting> latest;
     const auto fails = [&](const Case& candidate) {
+      Exhibit exhibit(candidate);
+      const auto covers = [&](const Cause* rival) { return rival->covers(exhibit, true); };
+      if (std::ranges::any_of(rivals, covers)) return false;
       std::optional<Prober::Sighting> seen =
           alone ? prober.run_alone(candidate) : prober.probe(candidate);
       if (!seen) return false;

@@ -9,8 +9,10 @@
 namespace opvet {
 
 // Makes `cause.smallest` as small as the allowance lets it be, and sees it fail in a fresh worker.
-// Returns the cases that it tried. `cause.finished` says whether it came to an end.
-Trail reduce(Cause& cause, Prober& prober);
+// It keeps clear of the conditions of `known` causes that the case does not meet, since a failure
+// that shrinks into another fault's condition would be taken for that fault. `cause.finished` says
+// whether it came to an end.
+Trail reduce(Cause& cause, std::span<const Cause> known, Prober& prober);
 
 // The same for an unstable failure. It also finds the fewest of the run's earlier cases after which
 // it fails, or else says how often it fails by itself.

@@ -96,6 +96,16 @@ def test_one_fault_in_several_operators_is_one_finding():
     assert "left unwritten" in " ".join(finding["details"])
 
 
+def test_a_failure_is_not_shrunk_into_another_fault_of_its_operator():
+    faults = "fault:bilinear_one_column_divides_by_zero,bilinear_doubling_ignores_corners"
+    subject = ("--external_delegate_path", driver.BUILD / "libmutation_delegate.so")
+    # The first fault would strike the second case too, once its output had one column.
+    lines = ("--case", "RESIZE_BILINEAR f32 in=1x1x2x1 size=1x1 align_corners=on")
+    lines += ("--case", "RESIZE_BILINEAR f32 in=1x3x4x2 size=6x8 align_corners=on seed=1")
+    opvet("check", *subject, "--external_delegate_options", faults, *lines)
+    assert [finding["count"] for finding in findings()] == [1, 1]
+
+
 def test_all_that_a_flag_explains_is_one_finding():
     arguments = ["check", *faulty(fault="fp16"), *cases("TANH", "EXP", "LOGISTIC")]
     opvet(*arguments)
