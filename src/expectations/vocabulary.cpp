@@ -27,13 +27,13 @@ class Vocabulary {
   }
 
   void add_common() {
-    numbers(
-        "inputs outputs readers resized_axis resized_from zoom_h zoom_w padding_d padding_h "
-        "padding_w max(padding) zero_point(out) scale(in/out) scale(product/out) "
-        "scale(quotient/out) scale(larger/smaller)");
-    numbers("resized_to constant_operands scale(out) interior(out) distinct(out)");
+    numbers("inputs outputs readers constant_operands resized_axis resized_from resized_to");
+    numbers("zoom_h zoom_w zoom_bits padding_d padding_h padding_w max(padding)");
+    numbers("zero_point(out) scale(out) scale(in/out) scale(product/out) scale(sum/out)");
+    numbers("scale(quotient/out) scale(larger/smaller) interior(out) distinct(out)");
     numbers(kOfValues, "out");
     words("exposed input_shared input_twice resized_output previous_shares_constant", "", "on off");
+    words("equal_shapes", "", "on off");
     words("resize", "", "none larger smaller");
     numbers(kOfShape, "out");
     for (const char* input : {"input0", "input1", "input2"}) tensor(input);
@@ -55,7 +55,7 @@ class Vocabulary {
     for (const Parameter& parameter : op.parameters) {
       const std::string_view name = parameter.name;
       plain(parameter, "");
-      if (name == "axis" || name == "axes") {
+      if (name.ends_with("axis") || name == "axes") {
         numbers("length({0})", name);
         words("first({0}) last({0}) repeats({0}) gap({0})", name, "on off");
       }
@@ -67,7 +67,7 @@ class Vocabulary {
       } else if (parameter.kind == Parameter::kList || parameter.kind == Parameter::kSizes) {
         numbers(parameter.length == 2 || parameter.length == 3
                     ? "{0}_d {0}_h {0}_w size({0}) min({0}) max({0})"
-                    : "count({0}) min({0}) max({0}) {0}[-1] {0}[0] {0}[1] {0}[2]",
+                    : "count({0}) zeros({0}) min({0}) max({0}) {0}[-1] {0}[0] {0}[1] {0}[2]",
                 name);
       }
     }

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "findings/value_features.h"
+#include "ops/shared/resampling.h"
 
 namespace opvet {
 namespace {
@@ -16,6 +19,13 @@ bool has(const std::vector<TensorId>& ids, TensorId id) {
 
 std::string_view word_of(const Parameter& parameter, const Value& value) {
   return std::ranges::find(parameter.words, value.number, &Word::value)->name;
+}
+
+// How many binary places a quotient has, or 64 if they never end.
+int fraction_bits(int numerator, int denominator) {
+  if (denominator == 0) return 0;
+  const auto reduced = static_cast<unsigned>(denominator / std::gcd(numerator, denominator));
+  return std::has_single_bit(reduced) ? std::countr_zero(reduced) : 64;
 }
 
 // Along which of the output's long axes an operand is repeated, if it broadcasts to it.
@@ -49,6 +59,7 @@ class Describer {
     fields(self_.arguments, self_.type, "");
     settings();
     tensors(with_values);
+    zoom();
     window();
     neighbours();
     sources();
@@ -108,6 +119,7 @@ class Describer {
   void list(const std::string& name, const Dims& values) {
     number("count(" + name + ")", values.size(), 0.3F);
     if (values.empty()) return;
+    number("zeros(" + name + ")", static_cast<double>(std::ranges::count(values, 0)), 2);
     number("min(" + name + ")", std::ranges::min(values), 0.5F);
     number("max(" + name + ")", std::ranges::max(values), 0.5F);
     size(name + "[-1]", values.back());
@@ -158,7 +170,7 @@ class Describer {
         }
       } else if (parameter.kind == Parameter::kInteger) {
         size(name, value.number);
-        if (name == "axis") axes(name, {static_cast<int>(value.number)});
+        if (name.ends_with("axis")) axes(name, {static_cast<int>(value.number)});
       } else if (parameter.length == 2 || parameter.length == 3) {
         for (int k = 0; k < parameter.length; ++k) {
           size(name + '_' + "dhw"[3 - parameter.length + k], value.list[k]);
@@ -204,9 +216,9 @@ class Describer {
     number("inputs", static_cast<double>(node_.inputs.size()), 1);
     number("constant_operands", constant_operands(node_), 1.5F);
     number("outputs", static_cast<double>(node_.outputs.size()), 1);
-    if (const Shape image = subject_shape(); image.size() == 4 && output().shape.size() == 4) {
-      number("zoom_h", 1.0 * output().shape[1] / std::max(image[1], 1), 1);
-      number("zoom_w", 1.0 * output().shape[2] / std::max(image[2], 1), 1);
+    if (const Arguments& own = self_.arguments;
+        own.position_of("b_const") && own.position_of("a")) {
+      flag("equal_shapes", own.list("a") == own.list("b"), 2);
     }
     std::vector<double> scales;
     for (size_t i = 0; i < std::min<size_t>(node_.inputs.size(), 3); ++i) {
@@ -234,7 +246,27 @@ class Describer {
     if (!scales.empty()) number("scale(in/out)", scales[0] / output().scale(), 1);
     if (scales.size() < 2) return;
     number("scale(product/out)", scales[0] * scales[1] / output().scale(), 1);
+    if (self_.op->cost && output().size() != 0) {
+      const double terms = self_.op->cost(NodeView(graph_, node_)) / output().size();
+      number("scale(sum/out)", terms * scales[0] * scales[1] / output().scale(), 2);
+    }
     number("scale(larger/smaller)", std::max(scales[0] / scales[1], scales[1] / scales[0]), 1);
+  }
+
+  void zoom() {
+    const Shape image = subject_shape();
+    const Shape& zoomed = output().shape;
+    if (image.size() != 4 || zoomed.size() != 4) return;
+    const int height = height_axis(output().layout);
+    number("zoom_h", 1.0 * zoomed[height] / std::max(image[height], 1), 1);
+    number("zoom_w", 1.0 * zoomed[height + 1] / std::max(image[height + 1], 1), 1);
+    if (!self_.arguments.position_of("align_corners")) return;
+    int bits = 0;
+    for (const int axis : {height, height + 1}) {
+      const int corner = self_.arguments.flag("align_corners") && zoomed[axis] > 1 ? 1 : 0;
+      bits = std::max(bits, fraction_bits(image[axis] - corner, zoomed[axis] - corner));
+    }
+    number("zoom_bits", bits, 2);
   }
 
   // How far a sliding window passes its image, on both sides together. Below 0, some is not read.
