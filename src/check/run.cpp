@@ -64,6 +64,7 @@ RunEnd run_suite(const Suite& suite, const RunSettings& settings,
   for (const auto& lane : lanes) {
     while (lane.wait_for(kProgressPeriod) == std::future_status::timeout) state.report_progress();
   }
+  state.settle_doubts();
   return state.end();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "report/failure_text.h"
 
@@ -49,23 +50,44 @@ bool RunState::passes_over(size_t slot, const std::string& line) {
 
 void RunState::record(size_t slot, const Result& result) {
   const std::lock_guard lock(mutex_);
+  if (!canary_slot_ && result.verdict == Verdict::pass) canary_slot_ = slot;
+  const bool died = is_death(result.verdict);
+  const bool erred = result.verdict == Verdict::error;
+  if (!died && !erred && result.verdict != Verdict::declined) ever_ran_ = true;
+  if (ever_ran_) {
+    for (const Result& earlier : std::exchange(in_doubt_, {})) deliver(earlier);
+  }
+  // Errors count only after a death: that is how a device wedged by its first case looks.
+  if (ever_ran_ || !(died || (erred && despair_ != 0)) || knows(result)) return deliver(result);
+  if (erred && settings_.recover.empty()) {
+    in_doubt_.push_back(result);
+  } else {
+    deliver(result);
+  }
+  watch_for_hopeless_subject(result);
+}
+
+void RunState::deliver(const Result& result) {
   observer_.on_result(result);
   ++recorded_;
-  if (!canary_slot_ && result.verdict == Verdict::pass) canary_slot_ = slot;
-  if (!ever_ran_ && settings_.may_give_up && !knows(result)) watch_for_hopeless_subject(result);
+}
+
+// If the run broke off, they count as not run, so that --resume tries them again.
+void RunState::settle_doubts() {
+  const std::lock_guard lock(mutex_);
+  if (stopping()) return;
+  for (Result& result : in_doubt_) {
+    result.reason +=
+        "; the device may be wedged, as nothing has run since the case " + first_death_;
+    deliver(result);
+  }
 }
 
 void RunState::watch_for_hopeless_subject(const Result& result) {
-  if (result.verdict == Verdict::declined) return;
-  // Errors count only after a death: that is how a device wedged by its first case looks.
-  if (result.verdict == Verdict::error && despair_ == 0) return;
-  if (result.verdict != Verdict::error && !is_death(result.verdict)) {
-    ever_ran_ = true;
-    return;
-  }
   if (despair_ == 0) first_death_ = fmt::format("'{}' ({})", result.line, headline(result));
   despair_ += result.verdict == Verdict::hang ? kDespairOfHang : 1;
-  if (despair_ < kDespairLimit || recorded_ + empty_slots_ >= suite_.slots()) return;
+  const bool is_last = recorded_ + in_doubt_.size() + empty_slots_ >= suite_.slots();
+  if (!settings_.may_give_up || despair_ < kDespairLimit || is_last) return;
   if (is_death(result.verdict)) {
     abort_locked(RunEnd::kGaveUp,
                  fmt::format("gave up: the subject crashes or hangs on every case that it takes, "

@@ -31,6 +31,8 @@ class RunState {
   // The next case that no job has had.
   std::optional<Drawn> draw();
   void record(size_t slot, const Result& result);
+  // Call once the jobs have ended.
+  void settle_doubts();
   void record_incident(const std::string& text);
   void notify(const std::string& text);
   void report_progress();
@@ -56,6 +58,7 @@ class RunState {
   bool endless() const { return settings_.time_budget_seconds > 0 && suite_.endless(); }
   bool passes_over(size_t slot, const std::string& line);
   void watch_for_hopeless_subject(const Result& result);
+  void deliver(const Result& result);
   void abort_locked(RunEnd::Kind kind, std::string cause);
 
   const Suite& suite_;
@@ -73,6 +76,8 @@ class RunState {
   bool ever_ran_ = false;
   int despair_ = 0;
   std::string first_death_;
+  // Errors since that death. Until something runs, they may be those of a wedged device.
+  std::vector<Result> in_doubt_;
   RunEnd end_;
 };
 

@@ -34,6 +34,19 @@ def test_a_wedged_device_stops_the_run_and_names_the_culprit():
     assert "Not run: 2 cases" in run.stdout
 
 
+def test_no_case_is_blamed_for_a_device_that_the_first_one_wedged():
+    run = opvet("check", *WEDGING, "--op", "EXP", "--filter", "^EXP f32 [^|]*$")
+    assert run.status == 2
+    assert [result["verdict"] for result in run.results] == ["crash"]
+    assert f"nothing has run since the case '{run.results[0]['case']}'" in run.stderr
+
+
+def test_errors_that_may_be_a_wedged_devices_say_so():
+    run = opvet("check", *WEDGING, *cases("EXP", "LOGISTIC"), "--no-shrink")
+    assert [result["verdict"] for result in run.results] == ["crash", "error"]
+    assert "the device may be wedged" in run.results[1]["reason"]
+
+
 @pytest.mark.parametrize(
     "operators", [("LOGISTIC", "EXP", "LOGISTIC", "EXP"), ("EXP", "LOGISTIC", "EXP", "LOGISTIC")]
 )
