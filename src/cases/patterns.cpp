@@ -9,7 +9,6 @@ using enum ElementType;
 
 constexpr TypeSet kF32{f32};
 constexpr TypeSet kF32I8{f32, i8};
-constexpr TypeSet kEightBit{i8, u8};
 constexpr TypeSet kF32EightBit{f32, i8, u8};
 constexpr auto kImage = Pattern::kImage;
 constexpr auto kMatrices = Pattern::kMatrices;

@@ -5,8 +5,6 @@
 namespace opvet {
 namespace {
 
-constexpr TypeSet kEightBit{ElementType::i8, ElementType::u8};
-
 Word data_word(std::string_view name, DataKind kind, int weight = 1, TypeSet types = kAnyType) {
   return {name, static_cast<int>(kind), types, weight};
 }

@@ -22,13 +22,6 @@
 namespace opvet {
 namespace {
 
-std::string describe(const Profile& profile) {
-  std::string text =
-      fmt::format("{}, {} rounding", name_of(profile.precision), name_of(profile.rounding));
-  for (const std::string_view trait : trait_names(profile)) text.append(", ").append(trait);
-  return text;
-}
-
 std::string describe_rest(const RunEnd& end) {
   if (end.not_run == 0) return "";
   return fmt::format("Not run: {}{}{}.\n", end.not_run_is_estimate ? "about " : "",

@@ -89,9 +89,8 @@ class ModelRun final : ExaminationObserver {
                         .add("require_full_delegation", options_.require_full_delegation));
     begun_ = true;
     for (const Graph& graph : model_.subgraphs) ending_.not_run += graph.nodes.size();
-    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}, {} rounding\n\n",
-                                options_.file, describe(info), name_of(rig_.profile().precision),
-                                name_of(rig_.profile().rounding))));
+    print(printable(fmt::format("Model: {}\nSubject: {}\nProfile: {}\n\n", options_.file,
+                                describe(info), describe(rig_.profile()))));
   }
 
   void record(const Result& result, const JsonObject& line) {

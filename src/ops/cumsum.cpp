@@ -14,8 +14,7 @@ void build(NodeBuilder& builder) {
   const size_t length = Lines(builder.arguments().list("in"), along).length;
   const TensorId input = add_terms(builder, length);
   builder.structural(std::vector<double>{1.0 * along}, {}, "axis_fed");
-  const Range whole_line = sum_range(builder, input, length);
-  builder.output({std::min(whole_line.low, 0.0), std::max(whole_line.high, 0.0)});
+  builder.output(sum_range(builder, input, length).joined({0, 0}));
 }
 
 Lines lines_of(const NodeView& node) {

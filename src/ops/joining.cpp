@@ -74,7 +74,7 @@ void build_concatenation(NodeBuilder& builder) {
   Range expected = builder.range(a);
   const auto include = [&](TensorId id) {
     const Range range = builder.range(id);
-    expected = {std::min(expected.low, range.low), std::max(expected.high, range.high)};
+    expected = expected.joined(range);
   };
   if (!arguments.list("b").empty()) include(builder.input("b", other));
   Shape shape = arguments.list("a");

@@ -96,7 +96,7 @@ void evaluate(const Evaluation& node) {
   put_copy(sums, 0, sums.size(), node.sink(kGateSums));
 
   const auto gate = [&](Estimate x) {
-    const Estimate y = through([](double v) { return 1 / (1 + std::exp(-v)); }, x);
+    const Estimate y = through(logistic, x);
     return node.computed(y, logistic_bound(x.value, y.value, node.arithmetic()));
   };
   const auto squashed = [&](Estimate x) {

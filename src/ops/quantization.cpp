@@ -8,7 +8,6 @@ namespace {
 using enum ElementType;
 
 constexpr TypeSet kScaled = kQuantized | TypeSet{i4};
-constexpr TypeSet kEightBit{i8, u8};
 
 constexpr Slot kMin{0, Slot::kFloat};
 constexpr Slot kMax{1, Slot::kFloat};

@@ -8,13 +8,11 @@ using enum ElementType;
 
 constexpr TypeSet kSelectable = kNumbers | TypeSet{u32, boolean};
 
-Range either_range(Range a, Range b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
-
 void build_select(NodeBuilder& builder) {
   builder.input("cond", {.type = boolean});
   const TensorId a = builder.input("a");
   const TensorId b = builder.input("b", {.like = builder.quantized() ? a : kAbsent});
-  builder.output(builder.type(), either_range(builder.range(a), builder.range(b)),
+  builder.output(builder.type(), builder.range(a).joined(builder.range(b)),
                  builder.tensor(a).quantization);
 }
 
@@ -74,7 +72,7 @@ void build_clamp(NodeBuilder& builder) {
   const Range low = builder.range(builder.input("low", {{.range = {-3, 0}}}));
   builder.input("in");
   const Range high = builder.range(builder.input("high", {{.range = {0, 3}}}));
-  builder.output(either_range(low, high));
+  builder.output(low.joined(high));
 }
 
 Shapes clamp_shapes(const NodeView& node) {

@@ -33,8 +33,6 @@ double power_bound(double base, double exponent, double y, const Arithmetic& ari
   return base == 0 || y == 0 ? 0 : bound;
 }
 
-double logistic(double x) { return 1 / (1 + vector_exp(-x)); }
-
 // What the approximate form of GELU takes the tanh of.
 double gelu_inner(double x) {
   return std::numbers::sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x);

@@ -87,4 +87,11 @@ std::vector<LooserProfile> looser_profiles(const Profile& profile) {
   return looser;
 }
 
+std::string describe(const Profile& profile) {
+  std::string text =
+      fmt::format("{}, {} rounding", name_of(profile.precision), name_of(profile.rounding));
+  for (const std::string_view trait : trait_names(profile)) text.append(", ").append(trait);
+  return text;
+}
+
 }  // namespace opvet

@@ -29,6 +29,8 @@ struct Profile {
 std::string_view name_of(Precision precision);
 std::string_view name_of(Rounding rounding);
 std::vector<std::string_view> trait_names(const Profile& profile);
+// "fp16, faithful rounding, winograd"
+std::string describe(const Profile& profile);
 
 // These throw Error, listing the names, for an unknown one.
 Precision parse_precision(std::string_view name);

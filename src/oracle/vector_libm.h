@@ -14,7 +14,6 @@
 namespace opvet {
 
 extern "C" {
-double vector_atan2(double, double) OPVET_FROM_LIBM(atan2);
 double vector_cbrt(double) OPVET_FROM_LIBM(cbrt);
 double vector_cos(double) OPVET_FROM_LIBM(cos);
 double vector_erfc(double) OPVET_FROM_LIBM(erfc);

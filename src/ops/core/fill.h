@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 
@@ -13,6 +14,7 @@ struct Range {
 
   double magnitude() const { return std::max(-low, high); }
   Range times(double factor) const { return {low * factor, high * factor}; }
+  Range joined(Range other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
 };
 
 inline Range symmetric(double magnitude) { return {-magnitude, magnitude}; }

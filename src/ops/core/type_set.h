@@ -25,6 +25,7 @@ class TypeSet {
 
 inline constexpr TypeSet kFloats{ElementType::f32, ElementType::f16};
 inline constexpr TypeSet kQuantized{ElementType::i8, ElementType::u8, ElementType::i16};
+inline constexpr TypeSet kEightBit{ElementType::i8, ElementType::u8};
 inline constexpr TypeSet kIntegers{ElementType::i32, ElementType::i64};
 inline constexpr TypeSet kNumbers = kFloats | kQuantized | kIntegers;
 inline constexpr TypeSet kAnyType =

@@ -13,7 +13,7 @@ inline double sample(Range range, int i) {
 }
 
 inline void include(Range& range, double value) {
-  if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
+  if (std::isfinite(value)) range = range.joined({value, value});
 }
 
 inline Range or_unit(Range range) { return range.low <= range.high ? range : symmetric(1); }

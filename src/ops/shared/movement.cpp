@@ -95,8 +95,7 @@ TensorId add_input_like(NodeBuilder& builder, TensorId model, const Shape& shape
 }
 
 void add_output_with_zeros(NodeBuilder& builder, TensorId input) {
-  const Range range = builder.range(input);
-  builder.output(builder.type(), {std::min(range.low, 0.0), std::max(range.high, 0.0)},
+  builder.output(builder.type(), builder.range(input).joined({0, 0}),
                  builder.tensor(input).quantization);
 }
 
