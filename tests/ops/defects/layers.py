@@ -9,8 +9,6 @@ from defects import KERNELS, Defect
 CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
 WEIGHTED = (*CONVOLUTIONS, "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL")
 INEXACT = ("wrong", "imprecise")
-GPU = ("gpu",)
-SAME = 0
 TANH = 4
 
 
@@ -88,37 +86,6 @@ def window_sum_may_overflow(node):
     )
     taps = node.options.filterHeight * node.options.filterWidth
     return node.type == "f16" and taps * largest > 65504
-
-
-def pointwise(node):
-    return weights(node).shape[1:3] == (1, 1)
-
-
-def strided(node):
-    return (node.options.strideH, node.options.strideW) != (1, 1)
-
-
-def has_quantized_weights(node):
-    return weights(node).quantized or node.settings.get("weights") == "dequantized"
-
-
-def has_run_time_weights(node):
-    return "weights_fed" in node.settings or node.settings.get("weights") == "dequantized"
-
-
-def has_bias(node):
-    return len(node.inputs) > 2 and node.inputs[2] is not None
-
-
-def differs_from_size_that_input_implies(node):
-    """Whether padding a transposed convolution as a plain one would give another output size."""
-    options = node.options
-    for axis, stride in ((1, options.strideH), (2, options.strideW)):
-        size, kernel = data(node).shape[axis], weights(node).shape[axis]
-        padding = max(0, kernel - (size - 1) % stride - 1) if options.padding == SAME else 0
-        if (size - 1) * stride + kernel - padding != node.outputs[0].shape[axis]:
-            return True
-    return False
 
 
 DEFECTS = [
@@ -261,133 +228,6 @@ DEFECTS = [
         "infinity from XNNPACK, and as the largest number from the other two.",
         example="AVERAGE_POOL_2D f16 in=1x4x4x1 kernel=4x4 data=extreme mag=1000",
         strikes=window_sum_may_overflow,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("CONV_2D",),
-        verdicts=INEXACT,
-        title="CONV_2D with quantised weights is wrong with groups.",
-        evidence="The example gives 22 for 127.",
-        example="CONV_2D i8 in=1x3x3x8 out_c=8 groups=2",
-        strikes=lambda node: (
-            has_quantized_weights(node) and node.inputs[0].shape[3] != weights(node).shape[3]
-        ),
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("CONV_2D",),
-        verdicts=INEXACT,
-        title="A 1x1 CONV_2D with quantised weights ignores its stride.",
-        evidence="The example gives 113 for 49. The accelerator logs that its own output shape "
-        "is the input's.",
-        example="CONV_2D i8 in=1x3x3x4 out_c=4 stride=2x2",
-        strikes=lambda node: has_quantized_weights(node) and pointwise(node) and strided(node),
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
-        verdicts=("crash",),
-        title="Layers with a fed bias abort while the model is compiled.",
-        evidence="The process dies with SIGABRT.",
-        example="CONV_2D f32 in=1x3x3x4 out_c=4 bias=fed",
-        strikes=lambda node: node.settings.get("bias") == "fed",
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("DEPTHWISE_CONV_2D",),
-        verdicts=INEXACT,
-        title="A 1x1 DEPTHWISE_CONV_2D is wrong with a depth multiplier.",
-        evidence="The example gives 0.911 for -2.727.",
-        example="DEPTHWISE_CONV_2D f32 in=1x2x1x8 multiplier=2",
-        strikes=lambda node: pointwise(node) and node.options.depthMultiplier > 1,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("DEPTHWISE_CONV_2D",),
-        verdicts=("crash",),
-        title="DEPTHWISE_CONV_2D with a depth multiplier crashes unless its weights are constant.",
-        evidence="The process dies with SIGSEGV while the model is compiled.",
-        example="DEPTHWISE_CONV_2D u8 in=1x2x9x3 multiplier=3 stride=2x2 weights_fed=on",
-        strikes=lambda node: has_run_time_weights(node) and node.options.depthMultiplier > 1,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("TRANSPOSE_CONV",),
-        verdicts=INEXACT,
-        title="TRANSPOSE_CONV takes its padding from the input's size, not the output's.",
-        evidence="With a 3x3 kernel, stride 2 and SAME padding, a 4x4 input is right and a 3x3 "
-        "one gives 4.73 for -10.40.",
-        example="TRANSPOSE_CONV f32 in=1x3x3x4 out_c=4 kernel=3x3 stride=2x2 pad=same",
-        strikes=differs_from_size_that_input_implies,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("FULLY_CONNECTED",),
-        verdicts=INEXACT,
-        title="FULLY_CONNECTED is wrong if its input has rank 1, or a row spans several axes.",
-        evidence="The example gives -4.79 for -5.81.",
-        example="FULLY_CONNECTED f32 in=4 out_c=2",
-        strikes=lambda node: data(node).rank == 1 or data(node).shape[-1] != weights(node).shape[1],
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("FULLY_CONNECTED",),
-        verdicts=INEXACT,
-        title="FULLY_CONNECTED with quantised weights is wrong if it must flatten its input's "
-        "leading axes.",
-        evidence="The example gives 53 for 125.",
-        example="FULLY_CONNECTED i8 in=2x2x4x7 out_c=4",
-        strikes=lambda node: (
-            has_quantized_weights(node) and data(node).rank > 2 and not node.options.keepNumDims
-        ),
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("FULLY_CONNECTED",),
-        verdicts=INEXACT,
-        title="FULLY_CONNECTED is wrong if it has a bias and its weights are not constant.",
-        evidence="The example gives 1.38 for -3.51, and is right without the bias.",
-        example="FULLY_CONNECTED f32 in=2x5 out_c=7 weights_fed=on",
-        strikes=lambda node: has_run_time_weights(node) and has_bias(node),
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("MAX_POOL_2D",),
-        verdicts=INEXACT,
-        title="MAX_POOL_2D never gives less than -10,000.",
-        evidence="The example gives -10000 for -238181. The search for the maximum starts from "
-        "that number.",
-        example="MAX_POOL_2D f32 in=1x2x2x4 kernel=2x2 data=negative mag=50000",
-        strikes=lambda node: float(node.settings.get("mag", 1)) >= 1000,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("LSTM",),
-        verdicts=INEXACT,
-        title="The basic LSTM kernel is wrong unless its units are a multiple of 4.",
-        evidence="The example gives -0.334 for 0.044, and is right with 4 units.",
-        example="LSTM f32 in=1x4 units=2",
-        strikes=lambda node: node.outputs[0].shape[1] % 4 != 0,
-    ),
-    Defect(
-        subjects=GPU,
-        ops=("LSTM",),
-        verdicts=("wrong",),
-        title="The basic LSTM kernel gives NaN when a gate's sum is large.",
-        evidence="The example gives NaN for -0.935.",
-        example="LSTM f32 in=1x4 units=4 mag=1000",
-        strikes=lambda node: (
-            node.settings.get("data") == "wide" or float(node.settings.get("mag", 1)) >= 25
-        ),
-    ),
-    Defect(
-        subjects=("npu",),
-        ops=("TRANSPOSE_CONV",),
-        verdicts=INEXACT,
-        title="TRANSPOSE_CONV ignores its fused activation.",
-        evidence="The example gives -10.29 for 0.",
-        example="TRANSPOSE_CONV f32 in=1x2x2x3 out_c=4 kernel=2x2 stride=2x2 act=relu6",
-        strikes=lambda node: node.options.fusedActivationFunction != 0,
     ),
     Defect(
         subjects=KERNELS,

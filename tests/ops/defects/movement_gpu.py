@@ -1,7 +1,5 @@
 from defects import Defect
-
-GPU = ("gpu",)
-WRONG = ("wrong", "imprecise")
+from defects.gpu import CRASH, GPU, NO_SHADER, WRONG
 
 
 def reverses_partial_channel_group(node):
@@ -20,6 +18,12 @@ def has_constant_data(node):
 def has_unreadable_table(node):
     table = node.inputs[1]
     return table.rank > 2 or not table.constant or node.settings.get("weights") == "i4_block"
+
+
+def changes_nothing_before_output(node):
+    source, output = node.inputs[0], node.outputs[0]
+    is_computed = not source.is_input and not source.constant
+    return is_computed and output.is_output and output.shape == source.shape
 
 
 DEFECTS = [
@@ -161,5 +165,83 @@ DEFECTS = [
         "float32, whatever their type.",
         "ONE_HOT i8 indices=8 depth=3",
         lambda node: node.outputs[0].type != "f32",
+    ),
+    Defect(
+        GPU,
+        ("PAD",),
+        ("wrong",),
+        "PAD of integers or bools gives zeros.",
+        "An element of 90 comes out as 0. The shader pads with a float, so it does not compile, "
+        "and the run reports success.",
+        "PAD i32 in=1x1x1x4 before=0,1,0,0 after=0,0,0,0",
+        says=f"{NO_SHADER}.*no matching constructor",
+    ),
+    Defect(
+        GPU,
+        ("PADV2",),
+        CRASH,
+        "PADV2 of integers crashes the compilation.",
+        "The process dies of SIGSEGV.",
+        "PADV2 i32 in=1x2x2x4 before=0,1,1,0 after=0,0,0,0",
+        lambda node: node.type not in ("f32", "f16") and not node.inputs[0].quantized,
+    ),
+    Defect(
+        GPU,
+        ("PACK", "PRELU"),
+        CRASH,
+        "PACK aborts on a 16-bit or uint32 constant, and PACK and PRELU on constants alone.",
+        "The compilation stops at a failed check in `ObjectReader`.",
+        "PACK i16 a=2 b=2 a_const=on",
+        lambda node: any(tensor.constant for tensor in node.inputs),
+        says=r"object_reader.cc:\d+\] Check failed",
+    ),
+    Defect(
+        GPU,
+        ("SLICE",),
+        ("wrong",),
+        "Two outputs change places when one comes from a SLICE that takes everything.",
+        "One gives -0.356 for 3.12, and the other 3.12 for -0.356. Without the SLICE both are "
+        "right.",
+        "SPLIT f32 in=1x2x3x2 axis=-1 | SLICE f32 in=@0 begin=0,0,0,0 size=1,2,3,1",
+        changes_nothing_before_output,
+    ),
+    Defect(
+        GPU,
+        ("CONCATENATION",),
+        ("wrong",),
+        "CONCATENATION of one constant gives zeros.",
+        "An element of 5 comes out as 0. The shader does not compile, and the run reports success.",
+        "CONCATENATION i32 a=1x1 a_const=on",
+        lambda node: all(tensor.constant for tensor in node.inputs),
+        says=NO_SHADER,
+    ),
+    Defect(
+        GPU,
+        ("GATHER",),
+        CRASH,
+        "GATHER from an int4 constant crashes the compilation.",
+        "The process dies of SIGSEGV.",
+        "GATHER i4 in=3x6 indices=1 in_const=on",
+        lambda node: node.type == "i4" and node.inputs[0].constant,
+    ),
+    Defect(
+        GPU,
+        ("STRIDED_SLICE",),
+        WRONG,
+        "STRIDED_SLICE can be wrong when it names three axes of four.",
+        "The only element comes out as 127 for -73. Most such nodes are declined for their shape.",
+        "STRIDED_SLICE i8 in=1x1x1x1 strides=2,3,3 begin_mask=7 begin=0,-1001,-2 end=1,1,1 "
+        "data=positive zero=high seed=8097",
+        lambda node: node.inputs[0].rank == 4 and node.inputs[1].size == 3,
+    ),
+    Defect(
+        GPU,
+        ("ONE_HOT",),
+        WRONG,
+        "ONE_HOT of a scalar is wrong.",
+        "In the second invocation an element that is off comes out on: -2.23 for -3.33. Only opvet "
+        "has shown this, as the first invocation is right.",
+        "ONE_HOT f32 indices=scalar depth=8 any_values=on data=negative seed=4235",
+        lambda node: node.inputs[0].rank == 0,
     ),
 ]

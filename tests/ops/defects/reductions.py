@@ -179,34 +179,4 @@ DEFECTS = [
         "SUM i16 in=6x11 axes=0,1",
         lambda node: node.type == "i16" and quantized(node),
     ),
-    Defect(
-        ("npu",),
-        ("TOPK_V2",),
-        ("error",),
-        "TOPK_V2 with 16-bit indices is claimed, and then fails to compile.",
-        "The plug-in stops with 'Inconsistent type inference: tflite i16, ov i32'.",
-        "TOPK_V2 f32 in=2x4 index_type=i16",
-        lambda node: node.outputs[1].type == "i16",
-    ),
-    Defect(
-        ("npu",),
-        ("MEAN", "REDUCE_MAX"),
-        ("wrong",),
-        "Integer reductions lose the low bits of large values, and 64-bit ones the high bits too.",
-        "The largest of one 32-bit value near -2.1e9 is not that value, and the largest of some "
-        "64-bit values is 2.08e9 where 4.32e14 is due.",
-        "REDUCE_MAX i32 in=1x1 axes=0 data=extreme",
-        lambda node: (
-            node.type in ("i32", "i64") and node.settings.get("data") in ("wide", "extreme")
-        ),
-    ),
-    Defect(
-        ("npu",),
-        ("REDUCE_MAX",),
-        ("wrong",),
-        "A signed 8-bit REDUCE_MAX of rank 3 or more can give -1 for large values.",
-        "It gives -1 for 124. The same rows at rank 2, and unsigned ones, are right.",
-        "REDUCE_MAX i8 in=6x1x2 axes=2 data=positive seed=581",
-        lambda node: node.type == "i8" and node.inputs[0].rank > 2,
-    ),
 ]
