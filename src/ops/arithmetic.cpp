@@ -130,14 +130,15 @@ int extremum_version(const NodeView& node) {
 }
 
 const Registration kArithmetic{
-    binary({.name = "ADD",
-            .code = 0,
-            .table = {11},
-            .types = kNumbers,
-            .version = add_version,
-            .parameters = {power_of_two_parameter(), plain_parameter({i16})},
-            .rounds = 3},
-           {.value = kAdd, .ulps = 1, .steps = sum_steps, .activation = kActivation}),
+    binary(
+        {.name = "ADD",
+         .code = 0,
+         .table = {11},
+         .types = kNumbers,
+         .version = add_version,
+         .parameters = {power_of_two_parameter(), plain_parameter({i16})},
+         .rounds = 3},
+        {.value = kAdd, .ulps = 1, .is_sum = true, .steps = sum_steps, .activation = kActivation}),
 
     binary({.name = "SUB",
             .code = 41,
@@ -148,6 +149,7 @@ const Registration kArithmetic{
             .rounds = 2},
            {.value = [](double a, double b) { return a - b; },
             .ulps = 1,
+            .is_sum = true,
             .steps = sum_steps,
             .activation = kActivation}),
 

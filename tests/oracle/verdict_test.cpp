@@ -184,6 +184,34 @@ TEST(SharedOutputs, MayBeRoundedBothWaysOnlyNearATie) {
   EXPECT_FALSE(may_round_twice(kHalf, 4.9, 5, 4));
 }
 
+// Whether (x + c)·c may be computed as x·c + c·c, for inputs that nearly cancel the constant.
+bool may_distribute(const std::string& second_operand, double further_error = 0) {
+  Graph graph =
+      parse_case("ADD f32 a=64 b=64 " + second_operand + " | MUL f32 a=@0 b=@0:1").blueprint.graph;
+  Numbers c;
+  Numbers x;
+  Numbers y;
+  for (int i = 0; i < 64; ++i) {
+    c.push_back(to_float(std::sqrt(2.0 + i)));
+    x.push_back(to_float(-0.999 * c[i]));
+    y.push_back(to_float(x[i] * c[i]) + to_float(c[i] * c[i]) + further_error * c[i] * c[i]);
+  }
+  const auto buffer = [](const Numbers& values) {
+    return Buffer{{}, to_bytes(ElementType::f32, values)};
+  };
+  const std::vector inputs{buffer(x), buffer(c)};
+  const Buffer output = buffer(y);
+  if (graph.inputs.size() == 1) graph.tensors[graph.nodes[0].inputs[1]].data = inputs[1].bytes;
+  return judge_outputs(graph, std::span(inputs).first(graph.inputs.size()), {&output, 1}, {})[0]
+      .holds();
+}
+
+TEST(Graphs, OnlyAConstantTermMayBeFoldedIntoTheNextNode) {
+  EXPECT_TRUE(may_distribute("b_const=on"));
+  EXPECT_FALSE(may_distribute("b_const=on", 0x1p-22));
+  EXPECT_FALSE(may_distribute("b_const=off"));
+}
+
 TEST(Elements, HalfConversionsAgreeWithTheCompilers) {
   for (int bits = 0; bits < 0x7C00; ++bits) {
     const auto half = std::bit_cast<_Float16>(static_cast<uint16_t>(bits));

@@ -45,6 +45,21 @@ void open_beyond(const Tile& tile, Range limits) {
   });
 }
 
+// Compilers fold a constant term into the next node, as in (x + c)·d = x·d + c·d. Each term is then
+// rounded before the two cancel.
+bool may_be_folded(const Evaluation& node) {
+  const auto& outputs = node.graph().outputs;
+  return is_float(node.output().type) &&
+         (node.input(0).role == Role::constant || node.input(1).role == Role::constant) &&
+         std::ranges::find(outputs, node.node().outputs[0]) == outputs.end();
+}
+
+void round_terms(const Tile& a, const Tile& b, const Tile& sum, double unit) {
+  vector_for(sum.size, [=](size_t i) {
+    sum.set(i, with_error(sum.plain(i), unit * (std::abs(a.value[i]) + std::abs(b.value[i]))));
+  });
+}
+
 void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
   const Tensor& output = node.output();
   const Arithmetic arithmetic = node.arithmetic();
@@ -62,6 +77,7 @@ void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
                                      : 0;
   const Activation activation =
       function.activation ? activation_in(node, *function.activation) : Activation::none;
+  const bool is_foldable = function.is_sum && may_be_folded(node);
 
   put_combined(node, broadcasting_strides(node), [&](std::span<const Tile> inputs, const Tile& y) {
     const Tile result = function.estimate ? function.estimate(inputs[0], inputs[1], pairing, y)
@@ -75,6 +91,7 @@ void evaluate_binary(const Evaluation& node, const BinaryFunction& function) {
       std::fill_n(y.radius, y.size, 0);
       std::fill_n(y.sigma, y.size, 0);
     }
+    if (is_foldable) round_terms(inputs[0], inputs[1], y, arithmetic.storage_unit);
     // An overflow is not undone by an activation, nor by quantising what was computed in fp16.
     if (pairing.whole && activation != Activation::none) {
       open_beyond(y, {info(output.type).lowest, info(output.type).highest});

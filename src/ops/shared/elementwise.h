@@ -37,6 +37,7 @@ struct BinaryFunction {
   BinaryFormula integer_value;  // If it differs for plain integers.
   // Floating-point operations that it takes, each worth one unit in the last place.
   double ulps = 0;
+  bool is_sum = false;  // Then a later node may be applied to its terms one by one.
   // For jumps, and bounds that are not so simple. `value` then only forecasts, and may be absent.
   PairFormula estimate;
   // What integer arithmetic adds to every element of a quantised type, in output steps.
