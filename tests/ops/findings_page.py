@@ -33,6 +33,9 @@ computes in that, though f32 was asked for: 5.53125 for 5.50859. For the default
 `OV_CPU_MAX_ISA=AVX2` unless it is set already.
 
     CONV_2D f32 in=1x6x6x4 out_c=9 kernel=1x2 stride=1x7 pad=same weights=f16 seed=8321
+
+That does not keep OpenVINO from its other AVX-512 kernels. To see the defects of its AVX2 kernels
+on such a processor, set `ONEDNN_MAX_CPU_ISA=AVX2`.
 """
 SECTIONS = {
     "xnnpack": "XNNPACK",
@@ -48,6 +51,7 @@ def entry(defect):
     text = f"**{defect.title}** {defect.evidence}"
     text += f" Also on {also}." if also else ""
     text += f" It needs `{shlex.join(defect.flags)}`." if defect.flags else ""
+    text += f" Only OpenVINO's {defect.kernels} kernels show it." if defect.kernels else ""
     wrapped = textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
     return f"{wrapped}\n\n    {defect.example}\n"
 

@@ -1,10 +1,14 @@
-"""No false alarm: every failure of a real subject is a known defect, and each of those shows."""
+"""No false alarm: every failure of a real subject is a known defect, and each of those shows.
+
+OPVET_ALL_EXAMPLES=1 runs the examples of all GPU and NPU defects, in place of every sixth.
+"""
 
 import json
+import os
 import subprocess
 
 import pytest
-from defects import CPU, all_defects
+from defects import AVX2, AVX512, CPU, ISA_LIMIT, all_defects
 from findings_page import PAGE, page
 from paths import BUILD
 from triage import describe, triage
@@ -34,16 +38,31 @@ def test_every_failure_is_a_known_defect(subject, tmp_path):
     assert len(passed) >= (125 if subject == "builtin" else 15)
 
 
-@pytest.mark.parametrize("subject", CPU)
-def test_each_defect_shows_with_its_example(subject, tmp_path):
+def repeatable_defects(subject):
     # One that can be unstable depends on stray memory, so its example may pass by chance.
     defects = [
-        d for d in all_defects() if d.subjects[0] == subject and "unstable" not in d.verdicts
+        d
+        for d in all_defects()
+        if d.subjects[0] == subject and "unstable" not in d.verdicts and d.kernels != AVX512
     ]
-    for flags in {defect.flags for defect in defects}:
-        chosen = [defect for defect in defects if defect.flags == flags]
+    if subject in CPU or os.environ.get("OPVET_ALL_EXAMPLES"):
+        return defects
+    # An accelerator compiles each example twice, in a fresh worker, so all of them take a minute.
+    return [d for d in defects if d.verdicts != ("hang",)][::6]
+
+
+def flags_of(defect):
+    return defect.flags + ("--timeout", "3") * (defect.verdicts[0] == "hang")
+
+
+@pytest.mark.parametrize("subject", SAMPLES)
+def test_each_defect_shows_with_its_example(subject, tmp_path, monkeypatch):
+    monkeypatch.setenv(ISA_LIMIT, AVX2)  # The kernels that every machine has.
+    defects = repeatable_defects(subject)
+    for flags in set(map(flags_of, defects)):
+        chosen = [defect for defect in defects if flags_of(defect) == flags]
         cases = [word for defect in chosen for word in ("--case", defect.example)]
-        check(subject, tmp_path, "--timeout", "3", *flags, *cases)
+        check(subject, tmp_path, *flags, *cases)
         shown = [d.title for d in chosen if triage(subject, tmp_path, [d])[1]]
         assert shown == [defect.title for defect in chosen]
 

@@ -2,6 +2,12 @@ from defects import Defect
 from defects.elementwise import COMPARISONS, has_constant, scales
 from defects.gpu import GPU, NO_SHADER, WRONG
 
+BINARY = (
+    *("ADD", "SUB", "MUL", "DIV", "SQUARED_DIFFERENCE", "MAXIMUM", "MINIMUM", "FLOOR_DIV"),
+    *("FLOOR_MOD", "RIGHT_SHIFT", "STABLEHLO_SHIFT_LEFT", "BITWISE_XOR", *COMPARISONS),
+)
+SUMS = ("CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL", "SUM", "MEAN")
+
 
 def may_overflow_fp16(node):
     return node.type in ("f32", "f16") and node.settings.get("data") == "wide"
@@ -25,10 +31,15 @@ def exp_may_overflow_fp16(node):
     return node.settings.get("data") == "wide" or float(node.settings.get("mag", 1)) >= 3
 
 
-BINARY = (
-    *("ADD", "SUB", "MUL", "DIV", "SQUARED_DIFFERENCE", "MAXIMUM", "MINIMUM", "FLOOR_DIV"),
-    *("FLOOR_MOD", "RIGHT_SHIFT", "STABLEHLO_SHIFT_LEFT", "BITWISE_XOR", *COMPARISONS),
-)
+def reaches_sum(tensor):
+    return any(node.op in SUMS or any(map(reaches_sum, node.outputs)) for node in tensor.readers)
+
+
+def divides_by_padding(node):
+    divisor, output = node.inputs[-1], node.outputs[0]
+    is_padded = output.rank < 2 or output.shape[-1] % 4 != 0
+    is_broadcast = divisor.shape[-1:] != output.shape[-1:]
+    return not output.quantized and is_padded and not is_broadcast and reaches_sum(output)
 
 
 DEFECTS = [
@@ -202,5 +213,28 @@ DEFECTS = [
         'The accelerator logs "Unable to parse bc coord for BATCH axis".',
         "PRELU f32 a=2x1x2x3 b=1x1x2x3 b_const=on",
         says="Unable to parse bc coord for BATCH axis",
+    ),
+    Defect(
+        GPU,
+        ("RSQRT", "DIV"),
+        WRONG,
+        "A sum over the channels after RSQRT or DIV gives NaN, unless their count is a multiple "
+        "of 4.",
+        "The example gives NaN for 1.97, and is right with four channels. The zeros that pad the "
+        "channels to four are divided by too, and a layer, SUM or MEAN then adds the result times "
+        "zero.",
+        "RSQRT f32 in=1x3 | FULLY_CONNECTED f32 in=@0",
+        divides_by_padding,
+    ),
+    Defect(
+        GPU,
+        ("SELECT_V2",),
+        ("error",),
+        "SELECT_V2 fails to prepare after a resize that makes it broadcast its values.",
+        'The accelerator declines the same shapes at first. Here it logs "Unable to parse bc coord '
+        'for BATCH axis".',
+        "SELECT_V2 f32 cond=1x1x1 a=1x1x1x1 b=1x1x1x1 resize=-1,0,2",
+        lambda node: "resize" in node.settings and node.inputs[0].rank != node.inputs[1].rank,
+        says="Unable to parse bc coord for BATCH axis.*cond_tensor",
     ),
 ]

@@ -34,8 +34,16 @@ def is_empty_or_becomes_so(node):
 
 def is_merged_though_output(node):
     output = node.outputs[0]
-    merged_with = ("CONV_2D", "DEPTHWISE_CONV_2D", *POOLS) if node.op == "PAD" else ("ADD", "MUL")
-    return output.is_output and any(reader.op in merged_with for reader in output.readers)
+    if not output.is_output or len(output.readers) != 1:
+        return False
+    (reader,) = output.readers
+    if node.op == "PAD":
+        return reader.op in ("CONV_2D", "DEPTHWISE_CONV_2D", *POOLS)
+    return reader.op in ("ADD", "MUL") and any(tensor.constant for tensor in reader.inputs)
+
+
+def has_step_past_fp16(node):
+    return any(t.quantized and t.readers and t.scale > 65504 for t in node.outputs)
 
 
 DEFECTS = [
@@ -102,10 +110,11 @@ DEFECTS = [
     Defect(
         GPU,
         ANY_OPERATOR,
-        ("crash", "wrong"),
+        ("crash", "hang", "wrong"),
         "A tensor past the device's largest texture is taken all the same.",
-        "WebGPU refuses a texture 8,196 high, and the driver then ends the process.",
-        "CONV_2D u8 in=1x2x3x8193 out_c=3 groups=3 kernel=4x3 pad=same",
+        "WebGPU refuses a texture more than 8,192 high, and the example gives 0 for -200. With "
+        "groups, the driver then ends the process, or is still compiling after 40 s.",
+        "CONV_2D f32 in=1x2x2x4400 kernel=4x2 pad=same",
         says="exceeded maximum texture size",
     ),
     Defect(
@@ -117,5 +126,25 @@ DEFECTS = [
         "this, with the driver's message.",
         "MEAN f32 in=1x1x2x916 axes=-4,-3,-1 resize=0,0,2 seed=1752",
         says="workgroup_size.* exceeds the maximum allowed",
+    ),
+    Defect(
+        GPU,
+        ANY_OPERATOR,
+        WRONG,
+        "In fp16, a quantised inner tensor whose scale is past 65,504 spoils even its zeros.",
+        "MUL by the zero point gives 127 for -69, and is right in fp32. The shader that rounds the "
+        "tensor holds its scale and the ends of its range in fp16. Only opvet has shown this, as "
+        "the Python API cannot ask for fp16.",
+        "SUM i8 in=4 axes=0 | EXP i8 in=@0 | MUL i8 a=@1 b=scalar expose=0,1 seed=11011",
+        has_step_past_fp16,
+    ),
+    Defect(
+        GPU,
+        ("SOFTMAX",),
+        ("hang",),
+        "SOFTMAX of empty rows never finishes compiling.",
+        "It has not after 60 s.",
+        "SOFTMAX f32 in=6x0",
+        lambda node: node.inputs[0].shape[-1:] == (0,),
     ),
 ]

@@ -1,13 +1,13 @@
 from defects import Defect
 from defects.gpu import CRASH, GPU, POOLS, WRONG
 from defects.layers import data, weights
+from defects.reductions import shapes
+
+SAME = 0
 
 
 def is_grouped(node):
     return node.inputs[0].shape[3] != node.inputs[1].shape[3]
-
-
-SAME = 0
 
 
 def pointwise(node):
@@ -24,6 +24,10 @@ def has_quantized_weights(node):
 
 def has_run_time_weights(node):
     return "weights_fed" in node.settings or node.settings.get("weights") == "dequantized"
+
+
+def rows_are_not_the_last_axis(node):
+    return any(len(shape) == 1 or shape[-1] != weights(node).shape[1] for shape in shapes(node))
 
 
 def has_bias(node):
@@ -107,7 +111,7 @@ DEFECTS = [
         title="FULLY_CONNECTED is wrong if its input has rank 1, or a row spans several axes.",
         evidence="The example gives -4.79 for -5.81.",
         example="FULLY_CONNECTED f32 in=4 out_c=2",
-        strikes=lambda node: data(node).rank == 1 or data(node).shape[-1] != weights(node).shape[1],
+        strikes=rows_are_not_the_last_axis,
     ),
     Defect(
         subjects=GPU,

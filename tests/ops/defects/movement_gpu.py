@@ -145,6 +145,8 @@ DEFECTS = [
         "A value of 1.78882e-05 comes out as 1.8e-05, in float32.",
         "PADV2 f32 in=1x1x1x1 before=0,0,0,0 after=0,0,0,1 mag=0.0001",
         lambda node: node.type == "f32" and node.outputs[0].size > node.inputs[0].size,
+        gives=lambda got, due: abs(got - due) <= 1e-6,
+        flags=("--precision", "fp32"),
     ),
     Defect(
         GPU,
@@ -209,11 +211,12 @@ DEFECTS = [
         GPU,
         ("CONCATENATION",),
         ("wrong",),
-        "CONCATENATION of one constant gives zeros.",
-        "An element of 5 comes out as 0. The shader does not compile, and the run reports success.",
-        "CONCATENATION i32 a=1x1 a_const=on",
-        lambda node: all(tensor.constant for tensor in node.inputs),
-        says=NO_SHADER,
+        "CONCATENATION of one tensor gives zeros if its first axis has size 1.",
+        "An element of 3.60 comes out as 0. The shader joins along a batch axis that it has not "
+        "declared, so it does not compile, and the run reports success.",
+        "CONCATENATION f32 a=1x4",
+        lambda node: len(node.inputs) == 1,
+        says=f"{NO_SHADER}.*unresolved value 'B'",
     ),
     Defect(
         GPU,
@@ -243,5 +246,15 @@ DEFECTS = [
         "has shown this, as the first invocation is right.",
         "ONE_HOT f32 indices=scalar depth=8 any_values=on data=negative seed=4235",
         lambda node: node.inputs[0].rank == 0,
+    ),
+    Defect(
+        GPU,
+        ("PACK",),
+        CRASH,
+        "PACK of a tensor with itself can end the process.",
+        'The compilation stops with "Check failed: !IsInput(consumer, value)".',
+        "PACK f32 a=1x3 b=@0:0",
+        lambda node: len(set(node.inputs)) < len(node.inputs),
+        says="is already a consumer of the value",
     ),
 ]

@@ -1,7 +1,27 @@
-from defects import Defect
-from defects.npu import MISSHAPEN, NPU, WRONG, fails
+import math
+
+from defects import AVX2, Defect
+from defects.npu import MISSHAPEN, NPU, WRONG, fails, is_fed_or_computed_byte, steps_below_zero
 
 SYMMETRIC = 1
+
+
+def gathers_short_rows_of_one_batch(node):
+    shape = node.inputs[0].shape
+    axis = node.options.axis % len(shape)
+    row = math.prod(shape[axis + 1 :])
+    is_short = node.inputs[1].size < 16 if row == 1 else row <= 16
+    return node.options.batchDims != 0 and math.prod(shape[:axis]) == 1 and is_short
+
+
+def pads_only_an_axis_of_one(node):
+    source = node.inputs[0]
+    sizes = zip(source.shape, node.outputs[0].shape, strict=True)
+    return (
+        is_fed_or_computed_byte(source)
+        and steps_below_zero(source) not in (0, 128)
+        and [old for old, new in sizes if old != new] == [1]
+    )
 
 
 DEFECTS = [
@@ -74,7 +94,8 @@ DEFECTS = [
         "OpenVINO's output has the shape [] where 1x1x1 is due.",
         "RESHAPE f32 in=1x1 shape=1,1,1",
         lambda node: node.options is None or node.options.newShape is None,
-        says=rf"{MISSHAPEN} \(shape=\[\]\)|mismatches with rank of input",
+        says=rf"{MISSHAPEN} \(shape=\[\]\)|mismatches with rank of input"
+        r"|While validating node .*\]:\w+\[\], ",  # Its first input is a scalar.
     ),
     fails(
         ("REVERSE_V2",),
@@ -133,16 +154,54 @@ DEFECTS = [
         lambda node: (
             "resize" in node.settings and node.inputs[2].constant and -1 in node.inputs[2].stored()
         ),
+        kernels=AVX2,
     ),
     Defect(
         NPU,
         ("GATHER",),
+        ("crash", "wrong", "unstable"),
+        "GATHER with `batch_dims` crashes or is wrong on short rows, if the axes before `axis` "
+        "hold one element.",
+        "The process dies of SIGSEGV, in OpenVINO's own Python API too. It is right with 16 single "
+        "elements to gather, or rows of 17.",
+        "GATHER f32 in=1x3 indices=1 axis=1 batch_dims=1",
+        gathers_short_rows_of_one_batch,
+    ),
+    Defect(
+        NPU,
+        ("PAD", "PADV2"),
+        WRONG,
+        "An 8-bit PAD along one axis, of size 1, pads with the type's least value.",
+        "It gives -128 for the zero point 33. OpenVINO's `PadTransformation` pads with 0 and gives "
+        "each position its own zero point, but takes a list of one zero point for a scalar.",
+        "PAD i8 in=1 before=1 after=1",
+        pads_only_an_axis_of_one,
+    ),
+    fails(
+        ("ONE_HOT",),
+        "ONE_HOT of a scalar with a fed depth",
+        "ONE_HOT f32 indices=scalar depth=4 dynamic=on",
+        "has incorrect number of input/output dimensions",
+        lambda node: node.inputs[0].rank == 0 and not node.inputs[1].constant,
+    ),
+    Defect(
+        NPU,
+        ("STRIDED_SLICE",),
+        ("error",),
+        "A STRIDED_SLICE that makes a scalar from fed bounds is claimed, and then fails to run.",
+        "OpenVINO says that the node has no compiled executor.",
+        "STRIDED_SLICE f32 in=4 strides=1 shrink_mask=1 begin=0 end=1 dynamic=on",
+        lambda node: node.outputs[0].rank == 0 and not node.inputs[1].constant,
+        says="doesn't have compiled executor",
+    ),
+    Defect(
+        NPU,
+        ("TILE",),
         ("crash",),
-        "GATHER with `batch_dims` and constant indices can crash on an input of one element.",
-        "The process dies of SIGSEGV.",
-        "GATHER i32 in=1x1x1 indices=1x4 axis=1 batch_dims=1 indices_const=on",
-        lambda node: (
-            node.options.batchDims != 0 and node.inputs[1].constant and node.inputs[0].size == 1
-        ),
+        "TILE of a scalar crashes when its empty list of multiples is fed.",
+        "The process dies of SIGSEGV in the first invocation. Only opvet has shown this, as the "
+        "Python API cannot write a scalar into the plug-in's buffer.",
+        "TILE f32 in=scalar multiples=none dynamic=on",
+        lambda node: node.inputs[0].rank == 0 and not node.inputs[1].constant,
     ),
 ]

@@ -11,6 +11,7 @@ from defects.gpu import has_empty_tensor
 NPU = ("npu",)
 WRONG = ("wrong", "imprecise")
 COMPARISONS = ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL")
+RELU_N1_TO_1, RELU6 = 2, 3
 MISSHAPEN = "because the model output tensor"
 NO_BUFFERS = "Only opvet has shown this, as the Python API has no 16-bit integer buffers."
 
@@ -28,6 +29,29 @@ def is_plain_integer(tensor):
 
 def has_large_values(node):
     return node.settings.get("data") in ("wide", "extreme")
+
+
+def product_may_pass_32_bits(node):
+    """Plain integers are drawn up to 100 times `mag`."""
+    reach = 100 * float(node.settings.get("mag", 1))
+    return node.op == "MUL" and reach**2 * float(node.settings.get("b_mag", 1)) >= 2**31
+
+
+def steps_below_zero(tensor):
+    return tensor.zero_point - tensor.limits()[0]
+
+
+def is_computed_as_signed(tensor):
+    """OpenVINO holds an 8-bit tensor as int8 if zero is its middle, and else as uint8."""
+    return steps_below_zero(tensor) == 128
+
+
+def is_fed_or_computed_byte(tensor):
+    return tensor.type in ("i8", "u8") and isinstance(tensor.scale, float) and not tensor.constant
+
+
+def loses_zero_point(tensor):
+    return is_fed_or_computed_byte(tensor) and 0 < steps_below_zero(tensor) * tensor.scale < 1e-6
 
 
 DEFECTS = [
@@ -64,10 +88,10 @@ DEFECTS = [
         ANY_OPERATOR,
         ("wrong",),
         "int64 and uint32 values are cut to int32, even where they are only moved.",
-        "EXPAND_DIMS gives -309,672,448 for 5.66e14.",
+        "EXPAND_DIMS gives -309,672,448 for 5.66e14, and MUL 1,858,151,570 for -6,731,783,022.",
         "EXPAND_DIMS i64 in=64 data=wide",
         lambda node: (
-            has_large_values(node)
+            (has_large_values(node) or product_may_pass_32_bits(node))
             and any(t.type in ("i64", "u32") for t in node.tensors[:1] + node.outputs)
         ),
     ),
@@ -117,5 +141,15 @@ DEFECTS = [
         "floor of 1e-6 that TFLite applies to the length.",
         "L2_NORMALIZATION f32 in=2x4 mag=1e-07",
         lambda node: has_large_values(node) or float(node.settings.get("mag", 1)) <= 0.01,
+    ),
+    Defect(
+        NPU,
+        ANY_OPERATOR,
+        WRONG,
+        "An 8-bit tensor loses its zero point when its least value is above -1e-6.",
+        "DEQUANTIZE gives 9.6e-8 for -3.6e-8, and is right at ten times the scale. OpenVINO's "
+        "`getPrecisionDetails` takes an end of a range that is smaller than 1e-6 for zero.",
+        "DEQUANTIZE i8 in=16 mag=1e-07",
+        lambda node: any(map(loses_zero_point, node.tensors)),
     ),
 ]

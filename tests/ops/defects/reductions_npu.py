@@ -1,5 +1,12 @@
 from defects import Defect
-from defects.npu import NPU, fails
+from defects.npu import NPU, fails, is_computed_as_signed, is_fed_or_computed_byte
+from defects.reductions import axes
+
+
+def changes_sign(node):
+    source = node.inputs[0]
+    return is_fed_or_computed_byte(source) and is_computed_as_signed(source) == (node.type == "u8")
+
 
 DEFECTS = [
     Defect(
@@ -27,10 +34,14 @@ DEFECTS = [
         NPU,
         ("REDUCE_MAX",),
         ("wrong",),
-        "A signed 8-bit REDUCE_MAX of rank 3 or more can give -1 for large values.",
-        "It gives -1 for 124. The same rows at rank 2, and unsigned ones, are right.",
-        "REDUCE_MAX i8 in=6x1x2 axes=2 data=positive seed=581",
-        lambda node: node.type == "i8" and node.inputs[0].rank > 2,
+        "An 8-bit REDUCE_MAX loses half of its range, for most zero points of int8 and for 128 of "
+        "uint8.",
+        "int8 gives -1 for every larger value, and uint8 128 for every smaller one. OpenVINO "
+        "reduces these in the type of the other sign, and saturates before it shifts the result "
+        "back. A result of rank 0 or 1 is right.",
+        "REDUCE_MAX i8 in=6x2 axes=1 keep_dims=on data=sweep",
+        changes_sign,
+        gives=lambda got, due: got in (-1, 128),
     ),
     fails(
         ("ARG_MAX", "ARG_MIN"),
@@ -38,19 +49,16 @@ DEFECTS = [
         "ARG_MAX f32 in=8 axis=0 axis_fed=on",
         "ArgMax/ArgMin is not supported with non-constant axis input",
     ),
-    fails(
-        ("MEAN", "SUM", "REDUCE_MAX"),
-        "A reduction that names an axis twice after a TRANSPOSE",
-        "TRANSPOSE f32 in=1x3x2x4 perm=1,2,0,3 | MEAN f32 in=@0 axes=2,2",
-        "[TSReductionForward] END",
-    ),
     Defect(
         NPU,
-        ("REDUCE_MAX",),
-        ("wrong",),
-        "An unsigned 8-bit REDUCE_MAX of rank 5 can give 128 for smaller values.",
-        "It gives 128 for 18.",
-        "REDUCE_MAX u8 in=2x3x3x2x2 axes=-2,-1 keep_dims=on data=sweep zero=centre seed=4033",
-        lambda node: node.type == "u8" and node.inputs[0].rank == 5,
+        ("MEAN", "SUM", "REDUCE_MAX"),
+        ("error", "crash"),
+        "A reduction that names an axis twice after a TRANSPOSE or a layer fails to compile, or "
+        "crashes.",
+        "The pass that moves the transposition past the reduction throws. After a TRANSPOSE_CONV, "
+        "a MEAN over the axes 0, 0, 3 and 1 dies of SIGSEGV, and is right without the second 0.",
+        "TRANSPOSE f32 in=1x3x2x4 perm=1,2,0,3 | MEAN f32 in=@0 axes=2,2",
+        lambda node: not node.inputs[0].is_input and len(axes(node)) < node.inputs[1].size,
+        says=r"\[(TSReductionForward|TransposeReduction)\] END|SIGSEGV",
     ),
 ]
