@@ -6,6 +6,7 @@ GPU = ("gpu",)
 WRONG = ("wrong", "imprecise")
 CRASH = ("crash",)
 POOLS = ("AVERAGE_POOL_2D", "MAX_POOL_2D")
+WINDOWS = ("CONV_2D", "DEPTHWISE_CONV_2D", *POOLS)
 NO_SHADER = "Error while parsing WGSL"
 
 
@@ -37,8 +38,8 @@ def is_merged_though_output(node):
     if not output.is_output or len(output.readers) != 1:
         return False
     (reader,) = output.readers
-    if node.op == "PAD":
-        return reader.op in ("CONV_2D", "DEPTHWISE_CONV_2D", *POOLS)
+    if node.op in ("PAD", "PADV2"):
+        return reader.op in WINDOWS
     return reader.op in ("ADD", "MUL") and any(tensor.constant for tensor in reader.inputs)
 
 
@@ -70,7 +71,7 @@ DEFECTS = [
     ),
     Defect(
         GPU,
-        ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "PAD"),
+        ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "PAD", "PADV2"),
         ("wrong",),
         "An output is left unwritten when its node is merged with the next one.",
         "The convolution's result stays 0 where -10.76 is due. The accelerator folds a constant "

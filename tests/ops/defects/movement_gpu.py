@@ -1,5 +1,5 @@
 from defects import Defect
-from defects.gpu import CRASH, GPU, NO_SHADER, WRONG
+from defects.gpu import CRASH, GPU, NO_SHADER, WINDOWS, WRONG
 
 
 def reverses_partial_channel_group(node):
@@ -144,7 +144,7 @@ DEFECTS = [
         "PADV2 rounds its value to six decimal places.",
         "A value of 1.78882e-05 comes out as 1.8e-05, in float32.",
         "PADV2 f32 in=1x1x1x1 before=0,0,0,0 after=0,0,0,1 mag=0.0001",
-        lambda node: node.type == "f32" and node.outputs[0].size > node.inputs[0].size,
+        lambda node: node.type == "f32" and not node.outputs[0].readers,
         gives=lambda got, due: abs(got - due) <= 1e-6,
         flags=("--precision", "fp32"),
     ),
@@ -256,5 +256,15 @@ DEFECTS = [
         "PACK f32 a=1x3 b=@0:0",
         lambda node: len(set(node.inputs)) < len(node.inputs),
         says="is already a consumer of the value",
+    ),
+    Defect(
+        GPU,
+        ("PADV2",),
+        WRONG,
+        "PADV2 loses its value when a convolution or a pool follows.",
+        "The example gives 1.039 for 0.965. The node is merged with the next one, as a PAD is.",
+        "PADV2 f32 in=1x1x1x1 spatial=on before=1,1 after=1,1 | CONV_2D f32 in=@0",
+        lambda node: any(reader.op in WINDOWS for reader in node.outputs[0].readers),
+        says="outside their bounds",
     ),
 ]
