@@ -54,7 +54,7 @@ def test_doctor_quotes_the_other_machines_loader():
     run = opvet("doctor", *QEMU, "--subject", "xnnpack", "--runtime", ARM_RUNTIME)
     assert (run.status, "aarch64" in run.stdout.splitlines()[-1]) == (0, True)
     run = opvet("doctor", *QEMU, "--subject", "xnnpack")  # This machine's runtime.
-    assert (run.status, "cannot open shared object file" in run.stdout) == (2, True)
+    assert (run.status, "not built for aarch64" in run.stdout) == (2, True)
     run = opvet("doctor", "--launcher", "qemu-aarch64", *QEMU[2:], "--subject", "xnnpack")
     assert (run.status, "ld-linux-aarch64.so.1" in run.stdout) == (2, True)
 

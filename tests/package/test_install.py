@@ -23,7 +23,7 @@ SHARED_SETTINGS = ["CMAKE_COMPILE_WARNING_AS_ERROR", "CMAKE_EXE_LINKER_FLAGS"]
 SETTINGS = [f"-D{name}={CACHE[name]}" for name in SHARED_SETTINGS if name in CACHE]
 SETTINGS += ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
 # Those that manylinux takes every machine to have.
-SYSTEM_LIBRARIES = re.compile(r"lib(c|m|gcc_s|stdc\+\+|z)\.so")
+SYSTEM_LIBRARIES = re.compile(r"lib(c|m|mvec|gcc_s|stdc\+\+|z)\.so")
 
 
 @pytest.fixture(autouse=True)
