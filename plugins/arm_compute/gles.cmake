@@ -18,7 +18,9 @@ add_library(arm_compute_gles STATIC ${files})
 target_include_directories(arm_compute_gles SYSTEM PUBLIC ${source} ${source}/include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(arm_compute_gles PUBLIC ARM_COMPUTE_GC EGL_NO_X11)
-target_compile_options(arm_compute_gles PRIVATE -w -ffunction-sections "SHELL:-include limits")
+# Checking its virtual calls would need classes that are left out.
+target_compile_options(arm_compute_gles PRIVATE -w -ffunction-sections "SHELL:-include limits"
+                       -fno-sanitize=vptr)
 set_target_properties(arm_compute_gles PROPERTIES CXX_STANDARD 14 UNITY_BUILD ON
                       UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
 
