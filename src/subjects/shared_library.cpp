@@ -8,10 +8,18 @@
 #include "graph/error.h"
 #include "subjects/tflite_abi.h"
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// A sanitizer ends the process on RTLD_DEEPBIND, which LiteRT and OpenVINO both ask for.
+extern "C" void* __interceptor_dlopen(const char* path, int mode);
+extern "C" [[gnu::visibility("default")]] void* dlopen(const char* path, int mode) noexcept {
+  return __interceptor_dlopen(path, mode & ~RTLD_DEEPBIND);
+}
+#endif
+
 namespace opvet {
 namespace {
 
-#if defined(RTLD_DEEPBIND) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifdef RTLD_DEEPBIND
 constexpr int kOwnSymbolsFirst = RTLD_DEEPBIND;
 #else
 constexpr int kOwnSymbolsFirst = 0;

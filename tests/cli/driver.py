@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import json
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -23,6 +24,15 @@ QEMU += ["--worker", str(BUILD / "aarch64/opvet-worker")]
 RESULTS = Path("opvet-out/results.jsonl")
 WORKER = BUILD / "opvet-worker"
 SANITIZED = WORKER.exists() and b"san_init\0" in WORKER.read_bytes()
+
+
+def environment_for_python() -> dict[str, str]:
+    """Python can load a sanitized delegate only if it starts with the sanitizer's library."""
+    if not SANITIZED:
+        return dict(os.environ)
+    needed = subprocess.check_output(["ldd", FAULTY], text=True)
+    preloaded = " ".join(re.findall(r"/\S+/lib(?:[at]san|stdc\+\+)\.so\S*", needed))
+    return {**os.environ, "LD_PRELOAD": preloaded, "ASAN_OPTIONS": "detect_leaks=0"}
 
 
 @dataclasses.dataclass

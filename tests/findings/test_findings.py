@@ -40,7 +40,13 @@ def replay(finding, *flags):
     folder = FINDINGS / finding["name"]
     [command] = re.findall(r"python (replay.py.*)", (folder / "report.md").read_text())
     words = ["replay.py", *flags] if flags else shlex.split(command)
-    return subprocess.run([sys.executable, *words], cwd=folder, capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, *words],
+        cwd=folder,
+        env=driver.environment_for_python(),
+        capture_output=True,
+        text=True,
+    )
 
 
 def test_one_fault_in_graphs_and_several_types_is_one_finding():

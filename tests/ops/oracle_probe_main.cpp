@@ -21,7 +21,7 @@ template <class T>
 void write_block(std::span<const T> block) {
   const uint64_t size = block.size_bytes();
   std::fwrite(&size, sizeof(size), 1, stdout);
-  std::fwrite(block.data(), 1, size, stdout);
+  if (size != 0) std::fwrite(block.data(), 1, size, stdout);
 }
 
 void show(const std::string& line, bool half, bool model_only, bool resized) {
