@@ -27,7 +27,7 @@ bool has_equal_terms(std::span<const Operand* const> inputs) {
   return std::ranges::any_of(strides_of(terms.tensor().shape), [&](size_t stride) {
     if (stride >= size) return false;
     const double repeats = vector_sum(size - stride, [values, stride](size_t i) {
-      return (values[i] == values[i + stride]) & (values[i] != 0) ? 1.0 : 0.0;
+      return values[i] == values[i + stride] && values[i] != 0 ? 1.0 : 0.0;
     });
     return static_cast<size_t>(repeats) > size / 64;
   });

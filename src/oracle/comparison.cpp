@@ -34,7 +34,7 @@ bool is_ieee_result(double got, double expected, const Limits& limits) {
 bool all_in_range(StepGrid grid, const Tile& tile, const double* got) {
   return vector_all(tile.size, [=](size_t i) {
     const StepRange range = grid.steps({tile.value[i], tile.radius[i]});
-    return (range.slack < INFINITY) & (got[i] >= range.low) & (got[i] <= range.high);
+    return got[i] >= range.low && got[i] <= range.high && range.slack < INFINITY;
   });
 }
 

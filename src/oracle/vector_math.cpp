@@ -37,11 +37,14 @@ void clamp_tile(const Tile& tile, double low, double high) {
 Screening screen(const Tile& tile, const double* got, double lowest, double highest) {
   const auto within = [=](size_t i) {
     const Estimate y = tile.plain(i);
-    return (std::abs(got[i] - y.value) <= y.radius) & (y.low() >= lowest) & (y.high() <= highest);
+    return std::abs(got[i] - y.value) <= y.radius && y.low() >= lowest && y.high() <= highest;
   };
   const bool all_within = vector_all(tile.size, within);
   if (tile.drift == nullptr) return {all_within, 0, 0};
-  const auto noisy = [=](size_t i) { return within(i) & (tile.sigma[i] > 0); };
+  const auto noisy = [=](size_t i) {
+    const double sigma = tile.sigma[i];
+    return within(i) && sigma > 0;
+  };
   const double squared_errors = vector_sum(tile.size, [=](size_t i) {
     const double beyond_drift = std::max(std::abs(got[i] - tile.value[i]) - tile.drift[i], 0.0);
     const double standard = beyond_drift / tile.sigma[i];

@@ -22,13 +22,15 @@ void touch_pages() {
 
 TEST(Instruments, CountWhatAnotherThreadDoesAndNothingEarlier) {
   const Instruments instruments;
+  // More than kPages where a sanitizer shadows them.
+  const int64_t of_one_touch = instruments.measure(touch_pages).counters.back();
   touch_pages();
   const Measurement measured = instruments.measure([] { std::thread(touch_pages).join(); });
   EXPECT_GT(measured.cpu_ns, 0);
   const int64_t page_faults = measured.counters.back();
   if (page_faults == kUnmeasured) GTEST_SKIP() << "this kernel allows no perf_event_open";
   EXPECT_GE(page_faults, kPages);
-  EXPECT_LT(page_faults, 2 * kPages);
+  EXPECT_LT(page_faults, 2 * of_one_touch);
 }
 
 TEST(MemoryGauge, RemembersThePeakSinceItWasMade) {

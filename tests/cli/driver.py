@@ -24,6 +24,7 @@ QEMU += ["--worker", str(BUILD / "aarch64/opvet-worker")]
 RESULTS = Path("opvet-out/results.jsonl")
 WORKER = BUILD / "opvet-worker"
 SANITIZED = WORKER.exists() and b"san_init\0" in WORKER.read_bytes()
+THREAD_SANITIZED = SANITIZED and b"__tsan_init\0" in WORKER.read_bytes()
 
 
 def environment_for_python() -> dict[str, str]:

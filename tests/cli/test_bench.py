@@ -10,6 +10,7 @@ import pytest
 from driver import (
     BUILD,
     RESULTS,
+    THREAD_SANITIZED,
     cases,
     events,
     faulty,
@@ -225,5 +226,5 @@ def test_bad_input_is_refused(arguments, cause):
 
 def test_peak_memory_holds_the_tensors_and_none_of_the_workers_copies():
     (result,) = bench(case="ADD f32 a=3000x1000 b=3000x1000").results
-    tensors = 3 * 12e6
+    tensors = 3 * 12e6 * (5 if THREAD_SANITIZED else 1)  # Its shadow is four times the size.
     assert tensors <= result["peak_bytes"] < tensors * 1.3
