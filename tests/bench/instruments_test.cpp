@@ -23,7 +23,7 @@ void touch_pages() {
 TEST(Instruments, CountWhatAnotherThreadDoesAndNothingEarlier) {
   const Instruments instruments;
   // More than kPages where a sanitizer shadows them.
-  const int64_t of_one_touch = instruments.measure(touch_pages).counters.back();
+  const int64_t of_one_touch = instruments.measure([] { touch_pages(); }).counters.back();
   touch_pages();
   const Measurement measured = instruments.measure([] { std::thread(touch_pages).join(); });
   EXPECT_GT(measured.cpu_ns, 0);
