@@ -79,10 +79,12 @@ auto with_means(const Evaluation& node, const Operand& input, Activation activat
 }
 
 void evaluate_average(const Evaluation& node) {
+  if (node.output().size() == 0) return;
   with_means(node, node.operand(), activation_in(node, kActivation), put_products);
 }
 
 void evaluate_l2(const Evaluation& node) {
+  if (node.output().size() == 0) return;
   const Arithmetic arithmetic = node.arithmetic();
   const Operand squares = node.operand().mapped([arithmetic](Estimate x) {
     const Estimate square = arithmetic.rounded(through([](double v) { return v * v; }, x));

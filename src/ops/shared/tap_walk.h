@@ -7,6 +7,7 @@ namespace opvet {
 // Goes through the output pixels in order, and finds the taps of each that meet the input.
 class TapWalk {
  public:
+  // Walks each axis once, so an empty output, whose other axes may be huge, should not get here.
   explicit TapWalk(const Windows& windows);
 
   // Along a row of the kernel: how far apart the taps of a run are, and their input pixels.
