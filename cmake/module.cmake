@@ -42,12 +42,16 @@ endfunction()
 
 # opvet_pytest(PREFIX): a test PREFIX_NAME for each test_NAME.py in the calling folder.
 function(opvet_pytest prefix)
+  set(seconds 900)
+  if(OPVET_SANITIZE)
+    set(seconds 3600)
+  endif()
   file(GLOB modules CONFIGURE_DEPENDS test_*.py)
   foreach(module ${modules})
     cmake_path(GET module STEM name)
     string(REPLACE "test_" "${prefix}_" name ${name})
     add_test(NAME ${name} COMMAND ${OPVET_DEPS_DIR}/venv/bin/python -B -m pytest ${module})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds} ENVIRONMENT
                          "OPVET_BUILD_DIR=${PROJECT_BINARY_DIR};OPVET_DEPS_DIR=${OPVET_DEPS_DIR}")
   endforeach()
 endfunction()
